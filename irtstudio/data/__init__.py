@@ -1,0 +1,1 @@
+"""What analyses start from: responses with their scoring rules, and banks of items."""

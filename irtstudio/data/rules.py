@@ -1,0 +1,82 @@
+"""How raw answers become marks. Rules are kept apart from answers, so a new key is an edit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from irtstudio.data.text import answer_label, parse_number
+from irtstudio.errors import InputError
+from irtstudio.psychometrics.arrays import Floats
+
+Counting = Literal["wrong", "not-given"]
+COUNTINGS: dict[Counting, str] = {"wrong": "Wrong (0 marks)", "not-given": "Not given (left out)"}
+
+# The first codes of every answer matrix. Real answers follow them.
+NOT_GIVEN, OMITTED, NOT_REACHED, DOUBLE_MARKED, FIRST_ANSWER = range(5)
+SPECIAL_LABELS = ("not given", "omitted", "not reached", "double-marked")
+
+_KEY_PART = re.compile(r"([^,;|/=]+?)\s*(?:=\s*(\d+(?:[.,]\d+(?!\s*=))?)\s*)?(?:[,;|/]|\s+or\s+|$)\s*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ItemRule:
+    """`key` gives the marks for each option; without one, the answers are marks already.
+
+    An item that is not `scored`, such as a pretest item, is analysed but counts towards nobody's score.
+    """
+
+    key: dict[str, float] = field(default_factory=dict)
+    scored: bool = True
+    content: str = ""
+    credit_everyone: bool = False
+
+    @property
+    def key_text(self) -> str:
+        return ", ".join(option if marks == 1 else f"{option}={marks:g}" for option, marks in self.key.items())
+
+
+def parse_key(text: str, marks: float = 1.0) -> dict[str, float]:
+    """`B`; `B,C` accepts either; `B=2,C=1` gives partial credit."""
+    text = text.strip()
+    if re.fullmatch(r"\d+[.,]0+", text):
+        text = answer_label(text)
+    if re.fullmatch(r"\w( \w)+", text):
+        text = text.replace(" ", ",")
+    parts = list(_KEY_PART.finditer(text))
+    if "".join(part[0] for part in parts) != text:
+        raise InputError(f"“{text}” is not a key. Write B, or B,C to accept either, or B=2,C=1 for partial credit.")
+    return {answer_label(part[1]): parse_number(part[2]) if part[2] else marks for part in parts}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`blanks_settled` is false while blanks count as not given only because nobody has said otherwise."""
+
+    items: tuple[ItemRule, ...]
+    omitted: Counting = "wrong"
+    not_reached: Counting = "wrong"
+    double_marked: Counting = "wrong"
+    blanks_settled: bool = True
+    lowest_score: float = 0.0
+    doubled: bool = False
+
+    def with_item(self, index: int, rule: ItemRule) -> "Rules":
+        return replace(self, items=(*self.items[:index], rule, *self.items[index + 1 :]))
+
+    def points(self, labels: Sequence[str]) -> Floats:
+        """Items × codes: the marks for each code, and NaN where it does not count."""
+        column = {label: code for code, label in enumerate(labels)}
+        as_marks = np.array([parse_number(label) for label in labels]) - self.lowest_score
+        points = np.zeros((len(self.items), len(labels)))
+        for row, rule in zip(points, self.items, strict=True):
+            if not rule.key:
+                row[:] = as_marks
+            for option, marks in rule.key.items():
+                if option in column:
+                    row[column[option]] = marks
+        for code, counting in enumerate(("not-given", self.omitted, self.not_reached, self.double_marked)):
+            points[:, code] = 0.0 if counting == "wrong" else np.nan
+        return points * (2 if self.doubled else 1)

@@ -1,0 +1,14 @@
+"""How much information a test should give, and where."""
+
+from dataclasses import dataclass, field
+
+from irtstudio.data.record import Record
+from irtstudio.psychometrics.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    theta: Floats
+    information: Floats
+    record: Record = field(default_factory=Record)

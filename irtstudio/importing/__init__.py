@@ -1,0 +1,1 @@
+"""Files to data, through a recipe that can be saved and used again."""

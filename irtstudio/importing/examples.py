@@ -1,0 +1,44 @@
+"""The example exams that ship with the program. All are simulated, by resources/make_examples.py."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from irtstudio.errors import InputError
+from irtstudio.files import shipped
+from irtstudio.importing.recipe import Recipe
+
+
+def example_file(name: str) -> Path:
+    return shipped(f"resources/examples/simulated-{name}.csv")
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    paths: tuple[Path, ...]
+    recipe: Recipe
+
+
+EXAMPLES = {
+    "mathematics": Example(
+        "Mathematics: 30 scored items (simulated)",
+        (example_file("mathematics"),),
+        Recipe(group="school type"),
+    ),
+    "science": Example(
+        "Science: letters and a key with one mistake (simulated)",
+        (example_file("science"),),
+        Recipe(key=str(example_file("science-key")), group="language"),
+    ),
+    "reading": Example(
+        "Reading: two years' forms with anchors (simulated)",
+        (example_file("reading-2025"), example_file("reading-2026")),
+        Recipe(covariates=("coursework",)),
+    ),
+}
+
+
+def find_example(name: str) -> Example:
+    if name not in EXAMPLES:
+        raise InputError(f"There is no example “{name}”. The examples are {', '.join(EXAMPLES)}.")
+    return EXAMPLES[name]

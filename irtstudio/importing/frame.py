@@ -1,0 +1,113 @@
+"""Named columns of text that remember where each row came from, and which rows were set aside."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from irtstudio.data.record import RowAccount
+from irtstudio.data.text import NO_VALUE, TextColumn, name_key, positions
+from irtstudio.errors import InputError
+from irtstudio.psychometrics.arrays import Bools, Floats, Ints
+from irtstudio.results.findings import Finding, listing
+
+# Fills a column that a row's own file does not have. No file can contain it.
+ABSENT = "\0"
+KEPT = "kept"
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """`source` names each row's file. `cell_lines` overrides `lines` where a row was gathered from many."""
+
+    columns: dict[str, TextColumn]
+    source: TextColumn
+    lines: Ints
+    accounts: tuple[RowAccount, ...]
+    findings: tuple[Finding, ...] = ()
+    cell_lines: dict[str, Ints] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def name(self) -> str:
+        return listing(list(dict.fromkeys(account.source for account in self.accounts)))
+
+    def place(self, row: int, column: str = "") -> str:
+        return f"{self.source[row]}, line {self.cell_lines.get(column, self.lines)[row]}"
+
+    def find(self, name: str, purpose: str) -> str:
+        """The column's exact name."""
+        names = list(self.columns)
+        position = positions([name], names)[0]
+        if position < 0:
+            raise InputError(f"{self.name} has no column “{name}” for {purpose}. Its columns are {listing(names, 12)}.")
+        return names[position]
+
+    def numbers(self, name: str, default: float = np.nan) -> Floats:
+        """A column of numbers, with `default` for its blanks."""
+        column = self.columns[name]
+        blank = column.where(lambda label: label.upper() in NO_VALUE)
+        if (faulty := np.isnan(column.numbers) & ~blank).any():
+            row = int(faulty.argmax())
+            raise InputError(f"{self.place(row)}: {name} is “{column[row]}”, which is not a number. Correct it.")
+        return np.where(blank, default, column.numbers)
+
+    def noting(self, *findings: Finding) -> "Frame":
+        return replace(self, findings=(*self.findings, *findings))
+
+    def set_aside(self, rows: Bools, reason: str) -> "Frame":
+        """Without those rows, which are accounted for. For the frame of one file."""
+        if not rows.any():
+            return self
+        kept, *others = self.accounts
+        gone = RowAccount(kept.source, reason, int(rows.sum()), line_ranges(self.lines[rows]))
+        return replace(
+            self,
+            columns={name: column.take(~rows) for name, column in self.columns.items()},
+            source=TextColumn(self.source.codes[~rows], self.source.labels),
+            lines=self.lines[~rows],
+            accounts=(replace(kept, rows=kept.rows - gone.rows), *others, gone),
+            cell_lines={name: lines[~rows] for name, lines in self.cell_lines.items()},
+        )
+
+    def row(self, row: int) -> Bools:
+        return np.arange(len(self)) == row % len(self)
+
+
+def line_ranges(lines: Ints) -> str:
+    """`1-3, 7 and 9`."""
+    breaks = np.flatnonzero(np.diff(lines) != 1)
+    firsts, lasts = lines[np.append(0, breaks + 1)], lines[np.append(breaks, -1)]
+    shown = [f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts[:200], lasts[:200], strict=True)]
+    return listing([*shown, *[""] * (len(firsts) - len(shown))], 200)
+
+
+def stack(frames: Sequence[Frame]) -> Frame:
+    """One below the other, with columns matched by name."""
+    if len(frames) == 1:
+        return frames[0]
+    names: dict[str, str] = {}
+    for frame in frames:
+        for name in frame.columns:
+            names.setdefault(name_key(name), name)
+    keyed = [{name_key(name): column for name, column in frame.columns.items()} for frame in frames]
+    columns = {
+        name: TextColumn.stacked(
+            [
+                own[key] if key in own else TextColumn.constant(ABSENT, len(frame))
+                for frame, own in zip(frames, keyed, strict=True)
+            ]
+        )
+        for key, name in names.items()
+    }
+    gathered = {name for frame in frames for name in frame.cell_lines}
+    return Frame(
+        columns,
+        TextColumn.stacked([frame.source for frame in frames]),
+        np.concatenate([frame.lines for frame in frames]),
+        tuple(account for frame in frames for account in frame.accounts),
+        tuple(finding for frame in frames for finding in frame.findings),
+        {name: np.concatenate([frame.cell_lines.get(name, frame.lines) for frame in frames]) for name in gathered},
+    )

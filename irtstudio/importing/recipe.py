@@ -1,0 +1,129 @@
+"""How to read response files. Whatever the recipe leaves open is guessed, and the guess is reported."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from irtstudio.data.rules import COUNTINGS, Counting
+from irtstudio.errors import InputError
+from irtstudio.files import reading, replacing
+from irtstudio.results.options import describe, make_options, option, values_of
+
+RECIPE_FORMAT = 1
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+GUESS: dict[Any, str] = {None: "Guess"}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    sheet: tuple[str, ...] = option((), "Sheets", "The sheets to read; several become forms.", picks="sheets")
+    encoding: str | None = option(None, "Encoding", "The text encoding, such as utf-8 or cp1250.", advanced=True)
+    separator: str | None = option(
+        None,
+        "Separator",
+        "What stands between the fields.",
+        choices=GUESS | {name: name.capitalize() for name in SEPARATORS},
+        advanced=True,
+    )
+    header_line: int | None = option(
+        None,
+        "Header line",
+        "The line that names the columns; 0 if none does.",
+        limits=(0, 1000),
+        advanced=True,
+    )
+    skip_lines: tuple[int, ...] = option((), "Lines to skip", "Lines that are not people.", advanced=True)
+    short_rows: bool = option(False, "Allow short rows", "A row with too few fields ends in blanks.", advanced=True)
+    fixed: dict[str, str] = option(
+        {}, "Fixed-width fields", "Character positions, such as id=1-8,answers=9-68.", advanced=True
+    )
+    long: tuple[str, ...] = option(
+        (), "One row per answer", "The columns of the identifier, the item and the answer.", advanced=True
+    )
+    answers: str | None = option(
+        None,
+        "Answers in one cell",
+        "The column that holds all answers, a character each.",
+        advanced=True,
+        picks="columns",
+    )
+
+    id: str | None = option(None, "Identifier column", "The column that identifies people.")
+    form: str | None = option(None, "Form column", "The column that says which booklet each person sat.")
+    group: str | None = option(None, "Group column", "The column that sorts people into groups.")
+    weight: str | None = option(None, "Weight column", "The column of sampling weights.")
+    covariates: tuple[str, ...] = option((), "Covariates", "Columns that may explain ability.")
+    items: tuple[str, ...] = option((), "Also items", "Columns that are items, whatever they look like.")
+    ignore: tuple[str, ...] = option((), "Ignored columns", "Columns that are not items.")
+
+    key: str | None = option(None, "Key file", "A table with the columns item and key.", picks="file")
+    missing: tuple[str, ...] = option((), "Codes for no answer", "Such as 9,99. Blank, NA and . always are.")
+    blank: Counting | None = option(
+        None,
+        "Blanks count as",
+        "What no answer means.",
+        choices={None: "Wrong with a key, else not given"} | COUNTINGS,
+    )
+    reference: str | None = option(
+        None, "Reference group", "The group that fixes the scale; by default the first.", picks="groups"
+    )
+    join: str | None = option(None, "File about the people", "More columns, joined on the identifier.", picks="file")
+    not_reached: Counting | None = option(
+        None,
+        "Not reached counts as",
+        "Blanks after a person's last answer.",
+        choices={None: "Like other blanks"} | COUNTINGS,
+        advanced=True,
+    )
+    double_marked: Counting = option(
+        "wrong", "Double marks count as", "A * or several options at once.", choices=COUNTINGS, advanced=True
+    )
+    blocks: Literal["booklets", "blanks"] | None = option(
+        None,
+        "Shared blocks of blanks",
+        "What it means when many people leave the same items blank.",
+        choices=GUESS | {"booklets": "Another booklet", "blanks": "Blanks like any other"},
+        advanced=True,
+    )
+    accept: tuple[str, ...] = option(
+        (), "Unusual values to accept", "Values that look out of place but are real answers.", advanced=True
+    )
+    lowest_score: int | None = option(
+        None,
+        "Lowest score",
+        "1 if the answers are ratings from 1; all items are shifted alike.",
+        advanced=True,
+    )
+    double_marks: bool = option(False, "Double all marks", "Makes half marks whole, as models need.", advanced=True)
+    counts: bool = option(
+        False,
+        "Weights are counts",
+        "Each row stands for that many people, so weights are not rescaled.",
+        advanced=True,
+    )
+
+
+def save_recipe(recipe: Recipe, path: Path) -> None:
+    """Lines to skip are left out: in next year's file they would be somebody else."""
+    values = values_of(recipe)
+    chosen = {o.name: values[o.name] for o in describe(Recipe) if values[o.name] != o.default}
+    chosen.pop("skip_lines", None)
+    for name in {"key", "join"} & set(chosen):
+        other, folder = Path(chosen[name]).resolve(), path.resolve().parent
+        chosen[name] = (other.relative_to(folder) if other.is_relative_to(folder) else other).as_posix()
+    with replacing(path) as stream:
+        stream.write(json.dumps({"recipe": RECIPE_FORMAT, **chosen}, indent=2, ensure_ascii=False).encode())
+
+
+def load_recipe(path: Path) -> Recipe:
+    try:
+        with reading(path):
+            values = json.loads(path.read_bytes())
+        if values.pop("recipe") > RECIPE_FORMAT:
+            raise InputError(f"{path.name} is from a newer IRT Studio. Update the program to use it.")
+        for name in {"key", "join"} & set(values):
+            values[name] = str(path.parent / values[name])
+        return make_options(Recipe, values)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path.name} is not an import recipe. Choose a file saved as one.") from error

@@ -1,0 +1,99 @@
+"""Other layouts, turned into one row for each person and one column for each item."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from irtstudio.data.text import TextColumn, answer_label, name_key, natural_order, texts
+from irtstudio.errors import InputError
+from irtstudio.importing.frame import Frame
+from irtstudio.importing.sheets import check_size
+from irtstudio.psychometrics.progress import Progress
+from irtstudio.results.findings import Finding, listing
+
+
+def split_answers(frame: Frame, column: str, items: Sequence[str], progress: Progress) -> tuple[Frame, list[str]]:
+    """One column for each character of `column`, named after `items` if there are any."""
+    name = frame.find(column, "the answers")
+    strings = frame.columns[name].mapped(str.rstrip)
+    lengths = np.fromiter(map(len, strings.labels), dtype=int)[strings.codes]
+    count = len(items) or int(lengths.max())
+    if not items and len(lengths) > 20 and (lengths == count).sum() == 1 and (lengths == count - 1).mean() > 0.5:
+        count -= 1
+    if (lengths > count).any():
+        row = int(np.argmax(lengths > count))
+        raise InputError(
+            f"{frame.place(row)}: there are {lengths[row]} answers for {count} items. Mend the line or the key."
+        )
+    short = (lengths > 0) & (lengths < count)
+    if short.any() and _like_numbers(strings.labels):
+        raise InputError(
+            f"{frame.place(int(short.argmax()))}: the answers seem to have lost their leading zeros, as happens "
+            f"when Excel takes them for a number. Export {name} again as text."
+        )
+    check_size(frame.name, len(frame), count)
+    names = list(items) or [f"item{number}" for number in range(1, count + 1)]
+    characters = strings.labels.astype(f"U{max(count, 1)}").view(np.uint32).reshape(len(strings.labels), -1)
+    columns = {other: values for other, values in frame.columns.items() if other != name and other not in names}
+    for position, item in enumerate(names):
+        progress(position / count)
+        own = characters[:, position]
+        used = np.bincount(own) > 0
+        labels = texts(chr(code).strip("\0 \u00a0") for code in np.flatnonzero(used))
+        codes = (np.cumsum(used) - 1).astype(np.min_scalar_type(len(labels)))[own]
+        columns[item] = TextColumn(codes[strings.codes], labels)
+    return replace(frame, columns=columns), names
+
+
+def _like_numbers(strings: Iterable[str]) -> bool:
+    return all(re.fullmatch(r"[1-9]\d*|0|", each) for each in strings) and any("0" in each for each in strings)
+
+
+def widen(frame: Frame, roles: Sequence[str], progress: Progress) -> tuple[Frame, list[str]]:
+    """From one row for each answer. `roles` names the columns of the identifier, the item and the answer."""
+    if len(set(roles)) != 3 or len(roles) != 3:
+        raise InputError("One row per answer (--long) needs three columns: the identifier, the item and the answer.")
+    purposes = "the identifier", "the item", "the answer"
+    who, what, given = (frame.find(name, purpose) for name, purpose in zip(roles, purposes, strict=True))
+    for name in (who, what):
+        if (blank := frame.columns[name].where(lambda label: not label)).any():
+            raise InputError(f"{frame.place(int(blank.argmax()))}: {name} is blank. Fill it in, or remove the line.")
+    spelling: dict[str, str] = {}
+    person = frame.columns[who].in_order_met()
+    item = frame.columns[what].in_order_met().mapped(lambda label: spelling.setdefault(name_key(label), label))
+    answer = frame.columns[given].mapped(answer_label)
+    check_size(frame.name, len(person.labels), len(item.labels))
+
+    row_of = np.full((len(item.labels), len(person.labels)), -1, dtype=np.int32)
+    row_of[item.codes, person.codes] = np.arange(len(frame))
+    twin = row_of[item.codes, person.codes]
+    if (clash := answer.codes != answer.codes[twin]).any():
+        row = int(clash.argmax())
+        raise InputError(
+            f"{frame.place(row)} and line {frame.lines[twin[row]]}: {person[row]} has two different answers "
+            f"to {item[row]}. Remove one of them."
+        )
+    any_row = row_of.max(axis=0)
+    columns, dropped = {}, []
+    for name, column in frame.columns.items():
+        if name not in (what, given):
+            if (column.codes == column.codes[any_row][person.codes]).all():
+                columns[name] = column.take(any_row)
+            else:
+                dropped.append(name)
+    # Rows in no order say nothing about the order of the test.
+    in_order = min(np.count_nonzero(np.diff(c.codes.astype(int))) - len(c.labels) for c in (person, item)) < 0
+    names = list(item.labels) if in_order else sorted(item.labels, key=natural_order)
+    if shared := [name for name in names if name in columns]:
+        raise InputError(f"{frame.name}: {listing(shared)} is both an item and a column. Rename the column.")
+    padded = TextColumn.stacked([answer, TextColumn.constant("", 1)])
+    rows, lines = dict(zip(item.labels, row_of, strict=True)), {}
+    for number, name in enumerate(names):
+        progress(number / len(names))
+        columns[name], lines[name] = padded.take(rows[name]), frame.lines[rows[name]]
+    accounts = frame.set_aside(twin != np.arange(len(frame)), "repeats another row").accounts
+    findings = [Finding("note", f"{listing(dropped)}: not used, because it varies within a person.")] if dropped else []
+    wide = Frame(columns, frame.source.take(any_row), frame.lines[any_row], accounts, frame.findings, lines)
+    return wide.noting(*findings), names

@@ -1,0 +1,1 @@
+"""The vocabulary that analyses speak and that every front end renders."""

@@ -1,0 +1,116 @@
+"""Figures as descriptions, which the window draws with pyqtgraph and the report as native charts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from irtstudio.psychometrics.arrays import Floats
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart on light and dark backgrounds.
+COLOURS = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "8C8C8C", "B8A800")
+GREY = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A NaN leaves a gap in a line, so one series can draw several strokes.
+
+    `trace` is a line with its points marked. `labels` name the points; those that are items can be clicked.
+    `colour` indexes COLOURS, and is the series' position by default. A series with no name has no legend entry.
+    """
+
+    name: str
+    x: Floats
+    y: Floats
+    style: Literal["line", "dashed", "points", "trace", "bars"] = "line"
+    colour: int | None = None
+    labels: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """With `categories`, the values 0, 1, ... stand for those names."""
+
+    title: str
+    limits: tuple[float, float] | None = None
+    categories: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """`caption` says how to read it. Figures shown together with the same x title pan and zoom together.
+
+    A heat map has `cells` (rows of `y.categories` × `x.categories`, from 0 to 1) in place of series.
+    """
+
+    key: str
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series] = ()
+    caption: str = ""
+    cells: Floats | None = None
+    cell_labels: Sequence[Sequence[str]] = ()
+
+    def colour(self, position: int) -> str:
+        chosen = self.series[position].colour
+        return COLOURS[(position if chosen is None else chosen) % len(COLOURS)]
+
+    def limits(self, name: Literal["x", "y"]) -> tuple[float, float]:
+        """The axis's own limits, or round ones that hold the data."""
+        axis: Axis = getattr(self, name)
+        if axis.categories:
+            return -0.5, len(axis.categories) - 0.5
+        if axis.limits is not None:
+            return axis.limits
+        values = [np.asarray(getattr(series, name), dtype=float) for series in self.series]
+        for series in self.series:
+            if series.style == "bars":
+                reach = np.array([-0.5, 0.5]) * bar_spacing(series)
+                values.append(np.add.outer(series.x, reach).ravel() if name == "x" else np.zeros(1))
+        known = np.concatenate([each[np.isfinite(each)] for each in values] or [np.empty(0)])
+        return round_limits(known.min(), known.max()) if len(known) else (0.0, 1.0)
+
+
+def bar_spacing(series: Series) -> float:
+    return float(np.diff(series.x).min()) if len(series.x) > 1 else 1.0
+
+
+def round_limits(low: float, high: float) -> tuple[float, float]:
+    if high - low < 1e-9:
+        low, high = low - 0.5, high + 0.5
+    rough = (high - low) / 8
+    power = 10 ** np.floor(np.log10(rough))
+    step = power * min(multiple for multiple in (1, 2, 5, 10) if multiple * power >= rough)
+    return float(np.floor(low / step + 1e-9) * step), float(np.ceil(high / step - 1e-9) * step)
+
+
+def from_zero(title: str, values: Floats) -> Axis:
+    """An axis from 0 to a little above the values."""
+    return Axis(title, round_limits(0, 1.04 * float(np.max(values[np.isfinite(values)], initial=1e-3))))
+
+
+def histogram(name: str, values: Floats, weights: Floats | None = None, bars: int = 40) -> Series:
+    """Whole values get a bar each if there are few enough, and never straddle bars."""
+    known = np.isfinite(values)
+    values, weights = values[known], None if weights is None else weights[known]
+    if not len(values):
+        return Series(name, np.empty(0), np.empty(0), "bars")
+    span = values.max() - values.min()
+    if (values % 1).any():
+        rough = max(span, 1e-6) / min(bars, max(8, 2 * np.sqrt(len(values))))
+        power = 10 ** np.floor(np.log10(rough))
+        width = power * min(multiple for multiple in (1, 2, 2.5, 5, 10) if multiple * power >= rough)
+        index, offset = np.floor(values / width + 0.5).astype(int), 0.0
+    else:
+        width = np.ceil((span + 1) / (2.6 * bars))
+        index, offset = (values // width).astype(int), (width - 1) / 2
+    counts = np.bincount(index - index.min(), weights).astype(float)
+    return Series(name, ((index.min() + np.arange(len(counts))) * width + offset).round(10), counts, "bars")
+
+
+def heat_colour(shade: float) -> str:
+    """From white at 0 to a blue at 1 on which black text can still be read."""
+    return "".join(f"{round(255 + (end - 255) * np.nan_to_num(shade)):02X}" for end in (0x3D, 0x9B, 0xD6))

@@ -1,0 +1,28 @@
+"""Columns that several analyses share, so that each is worded once."""
+
+from irtstudio.results.tables import Heading
+
+ITEM = Heading("item", "Item", "The item's name in the file.")
+CONTENT = Heading("content", "Content area", "The part of the syllabus that the item belongs to.")
+FLAGS = Heading("flags", "Flags", "What needs a look, in words.", flag=True)
+ID = Heading("id", "Identifier", "The person's identifier, exactly as in the file.", personal=True)
+FORM = Heading("form", "Form", "The form or booklet: a set of items that people sat together.")
+GROUP = Heading("group", "Group", "The group that the person belongs to.")
+PERSONS = Heading("persons", "People", "The number of people.", 0)
+ITEMS = Heading("items", "Items", "The number of items that count.", 0)
+TAKERS = Heading("n", "People", "The number of people whose answer to the item counts.", 0)
+ITEM_MEAN = Heading("mean", "Mean", "The mean score; for a right/wrong item, the share who were right.", 3)
+R_TOTAL = Heading("r_total", "Item-total correlation", "How closely the item follows the total score.", 3)
+SCORE = Heading("score", "Raw score", "The total of the marks on the items that count.", 0)
+MAXIMUM = Heading("maximum", "Out of", "The highest total that was possible.", 0)
+THETA = Heading("theta", "Ability (θ)", "Ability on the scale of the items; higher is abler.", 3)
+THETA_SE = Heading("se", "Standard error", "The true ability is within two of these of θ, 19 times in 20.", 3)
+INFORMATION = Heading("information", "Information", "How sharply ability is measured here; more is better.", 2)
+LOGLIK = Heading("loglik", "Log-likelihood", "How well the model accounts for the answers; nearer 0 is better.", 2)
+PARAMETERS = Heading("parameters", "Parameters", "How many numbers were estimated.", 0)
+AIC = Heading("aic", "AIC", "Misfit plus a penalty for parameters; on the same data, lower is better.", 1)
+BIC = Heading("bic", "BIC", "Like AIC, with a penalty that grows with the sample.", 1)
+CONVERGED = Heading("converged", "Converged", "Whether the estimates settled. If not, do not use them.")
+ITERATIONS = Heading("iterations", "Iterations", "How many rounds the estimation took.", 0)
+SETTING = Heading("setting", "Setting", "A choice that the results depend on.")
+VALUE = Heading("value", "Value", "What was chosen.")

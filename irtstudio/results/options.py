@@ -1,0 +1,179 @@
+"""Options are fields of a frozen dataclass that carry their own words.
+
+The form in the window, the command line and the settings in a report are all made from them.
+"""
+
+import math
+import types
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from irtstudio.errors import InputError
+from irtstudio.results.findings import listing
+
+Options = TypeVar("Options")
+Picks = Literal["items", "groups", "forms", "sheets", "columns", "file"]
+
+
+@dataclass(frozen=True)
+class Option:
+    """`kind` is the type of one value; `shape` says whether there is one, a list, or one for each name."""
+
+    name: str
+    default: Any
+    kind: type
+    shape: Literal["one", "list", "mapping"]
+    optional: bool
+    label: str
+    help: str
+    choices: Mapping[Any, str]
+    limits: tuple[float, float]
+    advanced: bool
+    only_with: Mapping[str, tuple[Any, ...]]
+    picks: Picks | None
+
+    @property
+    def flag(self) -> str:
+        """A switch that is on by default is turned off by `--no-…`."""
+        return f"--{'no-' if self.default is True else ''}{self.name.replace('_', '-')}"
+
+    def applies(self, values: Mapping[str, Any]) -> bool:
+        return all(values[name] in wanted for name, wanted in self.only_with.items())
+
+    def parse(self, text: str) -> Any:
+        """The value, from how a person types it."""
+        if self.shape == "one":
+            return None if self.optional and not text.strip() else self._parse_one(text)
+        parts = [part.strip() for part in text.split(";" if ";" in text else ",") if part.strip()]
+        if self.shape == "list":
+            return tuple(map(self._parse_one, parts))
+        pairs = [part.rpartition("=") for part in parts]
+        if not all(name for name, _, _ in pairs) or len({name.strip() for name, _, _ in pairs}) < len(pairs):
+            raise InputError(f"{self.label} ({self.flag}): write name=value for each name once, not “{text}”.")
+        return {name.strip(): self._parse_one(value.strip()) for name, _, value in pairs}
+
+    def _parse_one(self, text: str) -> Any:
+        if self.kind is str:
+            return text.lower() if text.lower() in self.choices else text
+        try:
+            return self.kind(text.replace(",", ".") if self.kind is float else text)
+        except ValueError:
+            wanted = "a whole number" if self.kind is int else "a number"
+            raise InputError(f"{self.label} ({self.flag}) must be {wanted}, not “{text}”.") from None
+
+    def typed(self, value: Any) -> str:
+        """The reverse of `parse`."""
+        if self.shape == "one":
+            return "" if value is None else _typed(value)
+        parts = [f"{k}={_typed(v)}" for k, v in value.items()] if self.shape == "mapping" else [*map(_typed, value)]
+        return ";".join([*parts, ""]) if any("," in part for part in parts) else ",".join(parts)
+
+    def in_words(self, value: Any) -> str:
+        if self.kind is bool:
+            return "Yes" if value else "No"
+        return (self.choices.get(value) if self.shape == "one" else None) or self.typed(value)
+
+    def check(self, value: Any) -> None:
+        values = {"one": lambda: [value], "list": lambda: value, "mapping": lambda: value.values()}[self.shape]()
+        low, high = self.limits
+        for each in values:
+            if each is None and self.optional:
+                continue
+            if self.choices and each not in self.choices:
+                wanted = "one of " + ", ".join(str(choice) for choice in self.choices if choice is not None)
+            elif self.kind in (int, float) and not (low <= each <= high and math.isfinite(each)):
+                wanted = f"from {_typed(low)} to {_typed(high)}"
+            else:
+                continue
+            raise InputError(f"{self.label} ({self.flag}) must be {wanted}, not “{_typed(each)}”.")
+
+
+def _typed(value: Any) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def option(
+    default: Any,
+    label: str,
+    help: str,
+    *,
+    choices: Mapping[Any, str] | None = None,
+    limits: tuple[float, float] = (-1e9, 1e9),
+    advanced: bool = False,
+    only_with: Mapping[str, tuple[Any, ...]] | None = None,
+    picks: Picks | None = None,
+) -> Any:
+    """Declares a field of type bool, int, float or str; one of those `| None`; a tuple of them; or a dict.
+
+    `only_with` names the values of other options under which this one means anything.
+    `picks` says what the window should offer to choose from.
+    """
+    words = {"label": label, "help": help, "choices": choices or {}, "limits": limits, "advanced": advanced}
+    metadata = {**words, "only_with": only_with or {}, "picks": picks}
+    if isinstance(default, dict):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def describe(options: type) -> tuple[Option, ...]:
+    hints, defaults, described = get_type_hints(options), options(), []
+    for each in fields(options):
+        hint = hints[each.name]
+        optional = get_origin(hint) in (Union, types.UnionType)
+        hint = get_args(hint)[0] if optional else hint
+        shape: Any = {tuple: "list", dict: "mapping"}.get(get_origin(hint), "one")
+        hint = hint if shape == "one" else get_args(hint)[shape == "mapping"]
+        kind = str if get_origin(hint) is Literal else hint
+        described.append(Option(each.name, getattr(defaults, each.name), kind, shape, optional, **each.metadata))
+    return tuple(described)
+
+
+def make_options(options: type[Options], values: Mapping[str, Any]) -> Options:
+    """Checked options, from values or from their typed form. No setting is ever silently ignored."""
+    known = {each.name: each for each in describe(options)}
+    if unknown := [name for name in values if name not in known]:
+        raise InputError(f"There is no option {listing(unknown)}. The options are {', '.join(known)}.")
+    given = {name: _coerced(known[name], value) for name, value in values.items()}
+    complete = {name: each.default for name, each in known.items()} | given
+    for name, value in given.items():
+        each = known[name]
+        each.check(value)
+        if value != each.default and not each.applies(complete):
+            needs = [f"{known[other].flag} {' or '.join(map(str, wanted))}" for other, wanted in each.only_with.items()]
+            raise InputError(f"{each.label} ({each.flag}) applies only with {listing(needs)}.")
+    return options(**given)
+
+
+def _coerced(each: Option, value: Any) -> Any:
+    if value is None and each.optional:
+        return None
+    if each.kind is bool:
+        return bool(value)
+    if each.shape == "one" or isinstance(value, str | int | float):
+        return each.parse(str(value))
+    if each.shape == "list":
+        return tuple(each._parse_one(str(one)) for one in value)
+    return {str(name): each._parse_one(str(one)) for name, one in value.items()}
+
+
+def values_of(options: Any) -> dict[str, Any]:
+    return {each.name: getattr(options, each.name) for each in fields(options)}
+
+
+def settings(options: Any) -> list[tuple[str, str]]:
+    """Each option that applies and has a value, in words."""
+    values = values_of(options)
+    pairs = [(o.label, o.in_words(values[o.name])) for o in describe(type(options)) if o.applies(values)]
+    return [(label, words) for label, words in pairs if words]
+
+
+def command_words(options: type, values: Mapping[str, Any]) -> list[str]:
+    """How to give these values on the command line, leaving out the defaults."""
+    words = []
+    for each in describe(options):
+        if values.get(each.name, each.default) != each.default:
+            text = each.typed(values[each.name])
+            joined = text.startswith("-")
+            words += [each.flag] if each.kind is bool else [f"{each.flag}={text}"] if joined else [each.flag, text]
+    return words

@@ -1,0 +1,115 @@
+"""Tables of real values, with the words and number formats that every front end shows them in."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from irtstudio.psychometrics.arrays import Bools, Texts
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What a column is. `key` names it in JSON and Python, and `help` is one sentence.
+
+    With `decimals` it holds numbers, shown as percentages if `percent`. Without, it holds text or yes/no.
+    A `flag` column holds words that need attention. A `personal` one could tell who someone is.
+    A `random` one depends on the seed.
+    """
+
+    key: str
+    title: str
+    help: str
+    decimals: int | None = None
+    percent: bool = False
+    flag: bool = False
+    personal: bool = False
+    random: bool = False
+
+    def of(self, values: Any) -> "Column":
+        """The column of these values, or of this one value. NaN stands for a number that does not exist."""
+        array = np.atleast_1d(np.asarray(values, dtype=object if self.decimals is None else float))
+        return Column(self, array)
+
+    def titled(self, key: str, title: str) -> "Heading":
+        return replace(self, key=key, title=title)
+
+    def text(self, value: Any) -> str:
+        if self.decimals is None:
+            return {True: "Yes", False: "No"}[value] if isinstance(value, bool) else str(value or "")
+        if not math.isfinite(value):
+            return ""
+        return f"{value:z,.{self.decimals}{'%' if self.percent else 'f'}}"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    heading: Heading
+    values: NDArray[Any]
+
+    def plain(self, rows: slice = slice(None)) -> list[Any]:
+        """Python values, with None for a number that does not exist."""
+        values = self.values[rows]
+        if self.heading.decimals is None:
+            return values.tolist()
+        exists = np.isfinite(values)
+        known = values[exists]
+        whole = self.heading.decimals == 0 and (known == known.round()).all() and (np.abs(known) < 2**53).all()
+        cells = np.full(len(values), None, dtype=object)
+        cells[exists] = known.astype(np.int64) if whole else known
+        return cells.tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A column whose key is `item` links the rows to the item selected in the window."""
+
+    key: str
+    title: str
+    columns: Sequence[Column]
+    note: str = ""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getitem__(self, key: str) -> NDArray[Any]:
+        return {column.heading.key: column.values for column in self.columns}[key]
+
+    def __contains__(self, key: str) -> bool:
+        return any(column.heading.key == key for column in self.columns)
+
+    def take(self, rows: Any) -> "Table":
+        return replace(self, columns=[Column(column.heading, column.values[rows]) for column in self.columns])
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        for start in range(0, len(self), 4096):
+            yield from zip(*(column.plain(slice(start, start + 4096)) for column in self.columns), strict=True)
+
+    def records(self) -> list[dict[str, Any]]:
+        keys = [column.heading.key for column in self.columns]
+        return [dict(zip(keys, row, strict=True)) for row in self.rows()]
+
+
+def filled(*columns: Column) -> list[Column]:
+    """Those of the columns that hold anything."""
+    return [
+        column
+        for column in columns
+        if (column.values.any() if column.heading.decimals is None else np.isfinite(column.values).any())
+    ]
+
+
+def flag_words(flags: Mapping[str, Bools]) -> Texts:
+    """For each row, the names of the flags that it raises."""
+    code = sum(raised.astype(np.int64) << bit for bit, raised in enumerate(flags.values()))
+    found, position = np.unique(code, return_inverse=True)
+    words = ["; ".join(name for bit, name in enumerate(flags) if each >> bit & 1) for each in found.tolist()]
+    return np.array(words, dtype=object)[position]
+
+
+def decimals_for(values: NDArray[Any]) -> int:
+    """0 for whole marks, otherwise 2."""
+    return 0 if not (np.nan_to_num(values) % 1).any() else 2
