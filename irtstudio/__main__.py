@@ -1,0 +1,5 @@
+import sys
+
+from irtstudio.cli import main
+
+sys.exit(main())

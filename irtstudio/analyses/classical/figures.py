@@ -1,0 +1,87 @@
+"""The figures of an item analysis."""
+
+import numpy as np
+
+from irtstudio.analyses.classical.compute import ItemAnalysis
+from irtstudio.analyses.classical.options import ClassicalOptions
+from irtstudio.data.rules import FIRST_ANSWER, NOT_GIVEN
+from irtstudio.data.text import texts
+from irtstudio.psychometrics.arrays import Bools, Ints, ratio
+from irtstudio.results.figures import COLOURS, GREY, Axis, Figure, Series, from_zero, histogram
+
+MOST_DISTRIBUTIONS = 5
+
+
+def answers_first(fit: ItemAnalysis) -> Ints:
+    """The codes, with the kinds of blank last."""
+    return np.roll(np.arange(len(fit.labels)), -FIRST_ANSWER)
+
+
+def overview(fit: ItemAnalysis, options: ClassicalOptions, flagged: Bools) -> list[Figure]:
+    figures, weights = [], fit.roster.frequencies
+    largest = np.sort(np.argsort(-fit.forms.counts, kind="stable")[:MOST_DISTRIBUTIONS])
+    for number in largest:
+        rows = fit.forms.members[number]
+        bars = histogram("People", fit.totals[rows, 0], None if weights is None else weights[rows])
+        title = "Distribution of raw scores" + (f": {fit.forms.labels[number]}" if len(fit.forms.labels) > 1 else "")
+        caption = "How many people got each total."
+        figures.append(
+            Figure(
+                f"distribution_{number + 1}",
+                title,
+                Axis("Raw score"),
+                from_zero("People", bars.y),
+                [bars],
+                caption,
+            )
+        )
+    names, facility, r_rest = texts(fit.items), fit.pooled.mean / fit.maxima, fit.pooled.r_rest
+    low, high, weak = options.hard_below, options.easy_above, options.weak_below
+    top = max(np.nanmax(np.append(r_rest, weak)) + 0.05, 0.6)
+    series = [
+        Series(name, facility[chosen], r_rest[chosen], "points", colour, names[chosen].tolist())
+        for colour, (name, chosen) in enumerate((("Not flagged", ~flagged), ("Flagged", flagged)))
+        if chosen.any()
+    ]
+    series.append(
+        Series("Thresholds", np.array([low, low, high, high]), np.array([top, weak, weak, top]), "dashed", GREY)
+    )
+    x, y = Axis("Mean, as a share of full marks", (0, 1)), Axis("Item-rest correlation")
+    caption = "Each point is an item. Sound items lie inside the dashed lines."
+    return [*figures, Figure("item_map", "Easiness and discrimination", x, y, series, caption)]
+
+
+def for_item(fit: ItemAnalysis, item: int) -> list[Figure]:
+    if fit.options is None:
+        return []
+    counts, rule = fit.options.bands[:, item], fit.rules.items[item]
+    people = counts[:, NOT_GIVEN + 1 :].sum(axis=1)
+    groups = 1.0 + np.flatnonzero(people > 0)
+    counts, people = counts[people > 0], people[people > 0]
+    x = Axis("Score group, from weakest to ablest", (0.5, len(fit.options.bands) + 0.5))
+    used = [code for code in answers_first(fit) if counts[:, code].any() and code != NOT_GIVEN]
+    if not rule.key and len(used) > len(COLOURS) - 1:
+        marks = fit.points[item]
+        mean = ratio(counts @ np.nan_to_num(marks), counts @ np.isfinite(marks))
+        y, series = (
+            Axis("Mean score", (0, float(fit.maxima[item]))),
+            [Series("Mean score", groups, mean, "trace")],
+        )
+        return [Figure("options", f"{fit.items[item]}: mean by score group", x, y, series, "The line should rise.")]
+    commonest = sorted(used, key=lambda code: -counts[:, code].sum())[: len(COLOURS)]
+    series = []
+    for code in (code for code in used if code in commonest):
+        label = fit.labels[code]
+        name = f"{label} (key)" if label in rule.key else label if rule.key or code < FIRST_ANSWER else f"Score {label}"
+        series.append(Series(name, groups, counts[:, code] / people, "trace"))
+    caption = "The line of the right answer should rise, and the others fall."
+    return [
+        Figure(
+            "options",
+            f"{fit.items[item]}: answers by score group",
+            x,
+            Axis("Share who gave it", (0, 1)),
+            series,
+            caption,
+        )
+    ]

@@ -1,0 +1,5 @@
+"""Designing tests: adaptive testing, assembly and simulation studies."""
+
+from irtstudio.analyses.shared.declaration import AnyAnalysis
+
+ANALYSES: list[AnyAnalysis] = []

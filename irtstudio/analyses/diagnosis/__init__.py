@@ -1,0 +1,5 @@
+"""Cognitive diagnosis, and finding the Q-matrix."""
+
+from irtstudio.analyses.shared.declaration import AnyAnalysis
+
+ANALYSES: list[AnyAnalysis] = []

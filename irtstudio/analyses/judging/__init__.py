@@ -1,0 +1,5 @@
+"""Judging items and calibrations: DIF, implied precision, and runs side by side."""
+
+from irtstudio.analyses.shared.declaration import AnyAnalysis
+
+ANALYSES: list[AnyAnalysis] = []

@@ -1,0 +1,1 @@
+"""What several analyses need. Analyses import from here, never from each other."""

@@ -1,0 +1,76 @@
+"""IRT Studio from Python. docs/python.md documents these names, and they stay."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from irtstudio.analyses.shared.declaration import Work, slots
+from irtstudio.data.bank import Bank
+from irtstudio.data.dataset import Dataset
+from irtstudio.errors import InputError
+from irtstudio.importing import responses
+from irtstudio.importing.examples import find_example
+from irtstudio.importing.readers import READERS
+from irtstudio.importing.recipe import Recipe, load_recipe
+from irtstudio.project.runs import Entry, Run, find_analysis, perform
+from irtstudio.reports.contents import ReportOptions
+from irtstudio.results.options import make_options, values_of
+
+File = str | os.PathLike[str]
+
+
+def read_responses(*files: File, recipe: File | None = None, **options: Any) -> Dataset:
+    """Reads one file, or several as forms. The options are the command line's, such as `id="candidate"`."""
+    if not files:
+        raise InputError("Name at least one file of responses.")
+    saved = values_of(load_recipe(Path(recipe))) if recipe else {}
+    return responses.read_responses([Path(file) for file in files], make_options(Recipe, saved | options))
+
+
+def read_example(name: str = "mathematics") -> Dataset:
+    example = find_example(name)
+    return responses.read_responses(example.paths, example.recipe)
+
+
+def read_bank(file: File, **options: Any) -> Bank:
+    return _read(Bank, file, options)
+
+
+def _read(kind: type, file: File, options: dict[str, Any]) -> Any:
+    if kind is Dataset:
+        return read_responses(file)
+    return READERS[kind].read(Path(file), make_options(READERS[kind].recipe, options))
+
+
+def run(analysis: str, *inputs: Any, **options: Any) -> Run:
+    """Runs an analysis. Inputs come in the command line's order or by name, as data, as runs or as files."""
+    chosen = find_analysis(analysis)
+    wanted = slots(chosen.inputs)
+    if len(inputs) > len(wanted) and not (wanted and wanted[-1].several):
+        raise InputError(f"{analysis} takes these inputs: {', '.join(slot.name for slot in wanted) or 'none'}.")
+    entries = {}
+    for position, slot in enumerate(wanted):
+        given = inputs[position:] if slot.several else inputs[position : position + 1]
+        if (named := options.pop(slot.name, None)) is not None:
+            given = tuple(named) if slot.several else (named,)
+        values = [_read(slot.kind, each, {}) if isinstance(each, str | os.PathLike) else each for each in given]
+        entries[slot.name] = [Entry(value) for value in values]
+    return perform(chosen, entries, make_options(chosen.options, options), Work())
+
+
+def write_report(runs: Run | Iterable[Run], file: File, **contents: Any) -> None:
+    """Writes the Excel report of one run or several."""
+    from irtstudio.reports.workbook import write_workbook
+
+    chosen: Sequence[Run] = [runs] if isinstance(runs, Run) else list(runs)
+    write_workbook(chosen, Path(file), make_options(ReportOptions, contents))
+
+
+def open_project(file: File) -> dict[str, Any]:
+    """A saved project's data sets, banks and runs, by name. Runs that are out of date are left out."""
+    from irtstudio.project import storage
+    from irtstudio.project.model import Project
+
+    project = Project(storage.open_project(Path(file)))
+    return {entry.value.name: entry.value for entry in project.entries if not project.stale_because(entry)}

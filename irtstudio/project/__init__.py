@@ -1,0 +1,1 @@
+"""A project: inputs and the runs made from them, with no widgets anywhere."""

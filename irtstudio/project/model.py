@@ -1,0 +1,161 @@
+"""What a project holds, what is selected, and how changes are undone."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from irtstudio.project.runs import Entry, Run, new_token
+
+Change = Literal["contents", "selection", "item", "saved"]
+Entries = tuple[Entry, ...]
+
+UNDO_STEPS = 100
+
+
+class Project:
+    """Entries are frozen, so a worker can use them while the project changes, and undo only keeps old tuples."""
+
+    def __init__(self, entries: Iterable[Entry] = (), path: Path | None = None) -> None:
+        self.listeners: list[Callable[[Change], None]] = []
+        self.generation = 0
+        self.reset(entries, path)
+
+    def reset(self, entries: Iterable[Entry] = (), path: Path | None = None, saved: bool = True) -> None:
+        """Becomes another project, with nothing to undo. `generation` tells it from the one before."""
+        self.generation += 1
+        self.entries: Entries = tuple(entries)
+        self.path = path
+        self._saved = self.entries if saved else ()
+        self._undo: list[tuple[str, Entries]] = []
+        self._redo: list[tuple[str, Entries]] = []
+        self.selected_id = self.entries[-1].id if self.entries else None
+        self.item: str | None = None
+        self._tell("contents", "selection", "saved")
+
+    def _tell(self, *changes: Change) -> None:
+        for change in changes:
+            for listener in list(self.listeners):
+                listener(change)
+
+    def find(self, id: str | None) -> Entry | None:
+        return next((entry for entry in self.entries if entry.id == id), None)
+
+    @property
+    def selected(self) -> Entry | None:
+        return self.find(self.selected_id)
+
+    @property
+    def runs(self) -> list[Entry]:
+        return [entry for entry in self.entries if isinstance(entry.value, Run)]
+
+    def offering(self, kind: type) -> list[Entry]:
+        """The entries that can serve as that kind of input."""
+        return [entry for entry in self.entries if entry.as_kind(kind) is not None]
+
+    def stale_because(self, entry: Entry) -> str:
+        """Why a run no longer follows from the project's inputs; empty if it does."""
+        for source in entry.value.sources if isinstance(entry.value, Run) else ():
+            if (now := self.find(source.id)) is None:
+                return f"{source.name} is no longer in the project."
+            if now.revision != source.revision or self.stale_because(now):
+                return f"{now.value.name} has changed since this run."
+        return ""
+
+    def can_rerun(self, run: Run) -> bool:
+        found = [self.find(source.id) for source in run.sources]
+        return all(entry is not None and not self.stale_because(entry) for entry in found)
+
+    def inputs_of(self, run: Run) -> dict[str, list[Entry]]:
+        """Today's version of each of the run's inputs."""
+        inputs: dict[str, list[Entry]] = {}
+        for source in run.sources:
+            if (entry := self.find(source.id)) is not None:
+                inputs.setdefault(source.slot, []).append(entry)
+        return inputs
+
+    def select(self, id: str | None) -> None:
+        if id != self.selected_id:
+            self.selected_id = id
+            self._tell("selection")
+
+    def select_item(self, item: str | None) -> None:
+        if item != self.item:
+            self.item = item
+            self._tell("item")
+
+    def add(self, value: Any) -> Entry:
+        """Adds an input or a run under a name of its own, and selects it."""
+        taken, name, number = {entry.value.name for entry in self.entries}, value.name, 1
+        while name in taken:
+            name = f"{value.name} ({(number := number + 1)})"
+        entry = Entry(renamed(value, name))
+        self.selected_id = entry.id
+        self._change(f"Add {name}", (*self.entries, entry))
+        return entry
+
+    def edit(self, id: str, value: Any, description: str) -> Entry:
+        """Gives an entry a new value, which makes the runs that used it stale."""
+        self._put(entry := Entry(value, id, new_token()), description)
+        return entry
+
+    def rename(self, id: str, name: str) -> None:
+        if (entry := self.find(id)) is not None and name.strip() and name != entry.value.name:
+            self._put(replace(entry, value=renamed(entry.value, name.strip())), f"Rename {entry.value.name}")
+
+    def remove(self, id: str) -> None:
+        if (entry := self.find(id)) is not None:
+            self._change(f"Remove {entry.value.name}", tuple(other for other in self.entries if other is not entry))
+
+    def _put(self, changed: Entry, description: str) -> None:
+        if self.find(changed.id) is not None:
+            self._change(description, tuple(changed if entry.id == changed.id else entry for entry in self.entries))
+
+    def _change(self, description: str, entries: Entries) -> None:
+        self._undo = [*self._undo[1 - UNDO_STEPS :], (description, self.entries)]
+        self._redo.clear()
+        self._become(entries)
+
+    def _become(self, entries: Entries) -> None:
+        self.entries = entries
+        if self.selected is None:
+            self.selected_id = entries[-1].id if entries else None
+        self._tell("contents", "selection", "saved")
+
+    @property
+    def undo_text(self) -> str:
+        return self._undo[-1][0] if self._undo else ""
+
+    @property
+    def redo_text(self) -> str:
+        return self._redo[-1][0] if self._redo else ""
+
+    def undo(self) -> None:
+        self._step(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._step(self._redo, self._undo)
+
+    def _step(self, source: list[tuple[str, Entries]], target: list[tuple[str, Entries]]) -> None:
+        if source:
+            description, entries = source.pop()
+            target.append((description, self.entries))
+            self._become(entries)
+
+    @property
+    def modified(self) -> bool:
+        return self.entries != self._saved
+
+    def mark_saved(self, entries: Entries, path: Path) -> None:
+        """`entries` are those that were written; the project may have moved on meanwhile."""
+        self._saved, self.path = entries, path
+        self._tell("saved")
+
+
+def renamed(value: Any, name: str) -> Any:
+    if name == value.name:
+        return value
+    renamed = replace(value, name=name)
+    # Nothing that is cached depends on the name, and some of it is slow to work out again.
+    vars(renamed).update({key: cached for key, cached in vars(value).items() if key != "name"})
+    return renamed

@@ -1,0 +1,1 @@
+"""What leaves the program: Excel reports, CSV files and text."""

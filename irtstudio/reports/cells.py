@@ -1,0 +1,165 @@
+"""The one place that writes cells and names sheets, so that users' text always stays text."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
+from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.worksheet.pagebreak import Break
+from openpyxl.worksheet.properties import PageSetupProperties
+
+from irtstudio.results.tables import Heading
+
+LINE_HEIGHT = 15
+LONGEST_CELL = 32_000
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LOOKS_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+_INK = "1F3A5F"
+TINTS = {"problem": "F8D7DA", "warning": "FFF0C2", "note": "EAEFF5", "good": "D9EFDF"}
+
+
+def clean(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", text)[:LONGEST_CELL]
+
+
+def _styles() -> Iterable[NamedStyle]:
+    def style(name: str, fill: str = "", across: str | None = None, wrap: bool = True, **font: Any) -> NamedStyle:
+        return NamedStyle(
+            name,
+            Font("Calibri", **{"sz": 11, **font}),
+            PatternFill("solid", fill) if fill else PatternFill(),
+            Border(bottom=Side("thin", color=_INK)) if name == "section" else Border(),
+            Alignment(horizontal=across, vertical="center" if fill else "top", wrap_text=wrap),
+        )
+
+    yield style("title", sz=16, b=True, color=_INK)
+    yield style("section", sz=13, b=True, color=_INK)
+    yield style("remark", i=True, color="595959")
+    yield style("text", across="left")
+    yield style("strong", b=True)
+    yield style("link", u="single", color="0563C1")
+    yield style("header", _INK, "left", b=True, color="FFFFFF")
+    yield style("number header", _INK, "right", b=True, color="FFFFFF")
+    for severity, tint in TINTS.items():
+        yield style(f"{severity} tint", tint)
+
+
+def number_format(heading: Heading) -> str:
+    digits = "." + "0" * heading.decimals if heading.decimals else ""
+    return f"0{digits}%" if heading.percent else f"#,##0{digits}"
+
+
+class Book:
+    """A workbook that is streamed to disk row by row."""
+
+    def __init__(self) -> None:
+        self.workbook = Workbook(write_only=True)
+        self.workbook.properties.creator = "IRT Studio"
+        for style in _styles():
+            self.workbook.add_named_style(style)
+
+    def page(self, title: str, widths: Sequence[float], *, grid: bool = False, landscape: bool = False) -> "Page":
+        return Page(self.workbook.create_sheet(self._free_name(title)), widths, grid, landscape)
+
+    def _free_name(self, title: str) -> str:
+        stem = " ".join(re.sub(r"[\[\]:*?/\\']", " ", clean(title)).split()) or "Sheet"
+        taken = {name.casefold() for name in self.workbook.sheetnames} | {"history"}
+        name, number = stem[:31].strip(), 1
+        while name.casefold() in taken:
+            suffix = f" ({(number := number + 1)})"
+            name = stem[: 31 - len(suffix)] + suffix
+        return name
+
+    def discard(self) -> None:
+        """Removes the temporary files that hold the rows, and with them the candidates' data."""
+        for sheet in self.workbook.worksheets:
+            writer = sheet._writer  # type: ignore[attr-defined]
+            if writer is not None:
+                with suppress(Exception):
+                    sheet.close()
+                with suppress(OSError, ValueError):
+                    writer.cleanup()
+
+
+class Page:
+    """One sheet. Its layout must be settled before its first row is written."""
+
+    def __init__(self, sheet: Any, widths: Sequence[float], grid: bool, landscape: bool) -> None:
+        self.sheet, self.widths, self.rows = sheet, list(widths), 0
+        for number, width in enumerate(widths, 1):
+            sheet.column_dimensions[get_column_letter(number)].width = width
+        sheet.sheet_view.showGridLines = grid
+        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        sheet.page_setup.orientation = "landscape" if landscape else "portrait"
+        sheet.page_setup.paperSize = 9  # A4
+        sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = max(math.ceil(sum(widths) / 200), 1), 0
+        sheet.page_margins.left = sheet.page_margins.right = 0.5
+        sheet.oddFooter.left.text, sheet.oddFooter.right.text = "&A", "Page &P of &N"
+
+    @property
+    def name(self) -> str:
+        return self.sheet.title
+
+    def text(self, text: str, style: str = "") -> Any:
+        cell = WriteOnlyCell(self.sheet)
+        if style:
+            cell.style = style
+        return self.fill(cell, text)
+
+    @staticmethod
+    def fill(cell: Any, text: str) -> Any:
+        """Puts text in a cell as text: never a formula, an error or an escape sequence."""
+        cell._value, cell.data_type = _LOOKS_ESCAPED.sub("_x005F_", clean(text)), "s"
+        return cell
+
+    def value(self, heading: Heading, value: Any, style: str = "") -> Any:
+        if heading.decimals is None:
+            return self.text(heading.text(value), "warning tint" if heading.flag and value else style)
+        cell = WriteOnlyCell(self.sheet, value)
+        if style:
+            cell.style = style
+        cell.number_format = number_format(heading)
+        return cell
+
+    def link(self, text: str, target: "Page") -> Any:
+        cell = self.text(text, "link")
+        cell.hyperlink = Hyperlink(ref="", location=f"{quote_sheetname(target.name)}!A1")
+        return cell
+
+    def append(self, cells: Sequence[Any], spans: Sequence[int] = (), least_height: float = 0) -> None:
+        """A row that is as tall as its wrapped text needs. Each cell covers its number of `spans` columns."""
+        self.rows += 1
+        row: list[Any] = []
+        height = max(least_height, LINE_HEIGHT)
+        for cell, span in zip(cells, spans or [1] * len(cells), strict=True):
+            if span > 1:
+                first, last = get_column_letter(len(row) + 1), get_column_letter(len(row) + span)
+                self.sheet.merged_cells.ranges.add(CellRange(f"{first}{self.rows}:{last}{self.rows}"))
+            if cell is not None and cell.data_type == "s" and cell.alignment.wrap_text:
+                size = cell.font.sz / 11
+                room = sum(self.widths[len(row) : len(row) + span]) / size * (0.98 if cell.font.b else 1.05)
+                lines = len(textwrap.wrap(cell.value, max(int(room), 4)))
+                height = max(height, min(lines * LINE_HEIGHT * size + 2, 409))
+            row += [cell, *[None] * (span - 1)]
+        self.sheet.row_dimensions[self.rows].height = height
+        self.sheet.append(row)
+
+    def line(self, text: str, style: str = "text") -> None:
+        """Text across the page."""
+        across = next((n for n in range(1, len(self.widths)) if sum(self.widths[:n]) > 130), len(self.widths))
+        self.append([self.text(text, style)], [across])
+
+    def skip(self, rows: int = 1) -> None:
+        for _ in range(rows):
+            self.append([])
+
+    def break_page(self) -> None:
+        self.sheet.row_breaks.append(Break(id=self.rows))

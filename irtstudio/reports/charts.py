@@ -1,0 +1,162 @@
+"""Figures as native Excel charts, whose numbers stand on one sheet of chart data."""
+
+import math
+from typing import Any
+
+import numpy as np
+from openpyxl.chart import BarChart, Reference, ScatterChart
+from openpyxl.chart import Series as ChartSeries
+from openpyxl.chart.axis import ChartLines
+from openpyxl.chart.data_source import AxDataSource, StrData, StrVal
+from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.legend import LegendEntry
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
+from openpyxl.styles import PatternFill
+
+from irtstudio.psychometrics.arrays import Floats
+from irtstudio.reports.cells import LINE_HEIGHT, Page, clean
+from irtstudio.results.figures import Axis, Figure, Series, bar_spacing, heat_colour
+
+CHART_ROWS = 17
+CHART_WIDTH_CM = 17.5
+MOST_POINTS = 2000
+MOST_NAMED_CATEGORIES = 24
+
+
+class ChartData:
+    """The sheet that charts read from: a row for each list of numbers."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self._written: dict[bytes, Reference] = {}
+        page.line("The numbers behind the charts", "title")
+
+    def reference(self, label: str, values: Floats) -> Reference:
+        values = np.asarray(values, dtype=float)
+        if (key := values.tobytes()) not in self._written:
+            self.page.sheet.append(
+                [self.page.text(label), *(v if math.isfinite(v) else None for v in values.round(6).tolist())]
+            )
+            self.page.rows += 1
+            self._written[key] = Reference(self.page.sheet, 2, self.page.rows, max(len(values), 1) + 1, self.page.rows)
+        return self._written[key]
+
+
+def place_figure(page: Page, figure: Figure, data: ChartData, rows: int = CHART_ROWS) -> None:
+    """Adds the figure and its caption below what the page has so far."""
+    if figure.cells is not None:
+        _heat_map(page, figure)
+    else:
+        chart = _chart(figure, data)
+        chart.width, chart.height = CHART_WIDTH_CM, (rows - 0.4) * LINE_HEIGHT * 2.54 / 72
+        page.sheet.add_chart(chart, f"A{page.rows + 1}")
+        page.skip(rows)
+    if figure.caption:
+        page.line(figure.caption, "remark")
+    page.skip()
+
+
+def _title(text: str, size: int, bold: bool = False) -> Title:
+    font = CharacterProperties(sz=100 * size, b=bold)
+    paragraph = Paragraph(ParagraphProperties(defRPr=font), r=[RegularTextRun(font, clean(text))])
+    return Title(Text(rich=RichText(p=[paragraph])), overlay=False)
+
+
+def _chart(figure: Figure, data: ChartData) -> Any:
+    drawn = [(each, figure.colour(position)) for position, each in enumerate(figure.series) if len(each.x)]
+    columns = bool(drawn) and all(s.style == "bars" and np.array_equal(s.x, drawn[0][0].x) for s, _ in drawn)
+    chart = _bar_chart(figure, drawn, data) if columns else _scatter_chart(figure, drawn, data)
+    chart.title, chart.roundedCorners = _title(figure.title, 12, True), False
+    for axis, described in ((chart.x_axis, figure.x), (chart.y_axis, figure.y)):
+        axis.title, axis.delete, axis.crosses = _title(described.title, 10), False, "min"
+        axis.number_format, axis.majorTickMark = "General", "out"
+        axis.graphicalProperties = GraphicalProperties(ln=LineProperties(solidFill="8C8C8C"))
+    chart.x_axis.majorGridlines = None
+    chart.y_axis.majorGridlines = ChartLines(GraphicalProperties(ln=LineProperties(solidFill="E3E3E3")))
+    chart.y_axis.scaling.min, chart.y_axis.scaling.max = figure.limits("y")
+    named = [bool(each.name) for each, _ in drawn] + [False] * (len(chart.series) - len(drawn))
+    if sum(named) < 2:
+        chart.legend = None
+    else:
+        chart.legend.position = "b"
+        chart.legend.legendEntry = [LegendEntry(index, delete=True) for index, shown in enumerate(named) if not shown]
+    return chart
+
+
+def _bar_chart(figure: Figure, drawn: list[tuple[Series, str]], data: ChartData) -> Any:
+    chart = BarChart(gapWidth=15 if len(drawn) == 1 else 60)
+    for series, colour in drawn:
+        own = ChartSeries(data.reference(f"{figure.title}: {series.name}", series.y), title=clean(series.name or " "))
+        own.graphicalProperties = GraphicalProperties(solidFill=colour)
+        own.invertIfNegative = False
+        chart.series.append(own)
+    x = drawn[0][0].x
+    if figure.x.categories:
+        names = [StrVal(index, v=clean(figure.x.categories[round(position)])) for index, position in enumerate(x)]
+        for own in chart.series:
+            own.cat = AxDataSource(strLit=StrData(pt=names))
+    else:
+        chart.set_categories(data.reference(figure.x.title, x))
+        chart.x_axis.tickLblSkip = math.ceil(len(x) / 16)
+    return chart
+
+
+def _scatter_chart(figure: Figure, drawn: list[tuple[Series, str]], data: ChartData) -> Any:
+    chart: Any = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+    chart.display_blanks = "gap"
+    chart.x_axis.scaling.min, chart.x_axis.scaling.max = figure.limits("x")
+
+    def add(name: str, x: Floats, y: Floats) -> Any:
+        step = math.ceil(len(x) / MOST_POINTS)
+        values = (
+            data.reference(f"{figure.title}: {name}", y[::step]),
+            data.reference(figure.x.title, x[::step]),
+        )
+        own = ChartSeries(*values, title=clean(name or " "))
+        own.smooth, own.marker.symbol = False, "none"
+        own.graphicalProperties = GraphicalProperties(ln=LineProperties(noFill=True))
+        chart.series.append(own)
+        return own
+
+    for series, colour in drawn:
+        own = add(series.name, *(_outline(series) if series.style == "bars" else (series.x, series.y)))
+        if series.style != "points":
+            dash: Any = "dash" if series.style == "dashed" else "solid"
+            own.graphicalProperties = GraphicalProperties(ln=LineProperties(w=22000, solidFill=colour, prstDash=dash))
+        if series.style in ("points", "trace"):
+            own.marker.symbol, own.marker.size = "circle", 6 if len(series.x) < 300 else 3
+            own.marker.graphicalProperties = GraphicalProperties(solidFill=colour, ln=LineProperties(solidFill=colour))
+    # A scatter chart has no named ticks, so each name labels an unseen point on the axis.
+    left, bottom = figure.limits("x")[0], figure.limits("y")[0]
+    sides: tuple[tuple[Axis, Any, Any], ...] = (figure.x, chart.x_axis, "t"), (figure.y, chart.y_axis, "r")
+    for described, axis, side in sides:
+        if 0 < len(described.categories) <= MOST_NAMED_CATEGORIES:
+            axis.tickLblPos = "none"
+            for position, name in enumerate(described.categories):
+                x, y = (position, bottom) if described is figure.x else (left, position)
+                shown: Any = dict.fromkeys(("showVal", "showCatName", "showLegendKey", "showPercent"), False)
+                add(name, np.array([x]), np.array([y])).dLbls = DataLabelList(showSerName=True, dLblPos=side, **shown)
+    return chart
+
+
+def _outline(bars: Series) -> tuple[Floats, Floats]:
+    x = np.add.outer(bars.x, bar_spacing(bars) * np.array([-0.5, -0.5, 0.5, 0.5]))
+    return x.ravel(), np.outer(bars.y, [0, 1, 1, 0]).ravel()
+
+
+def _heat_map(page: Page, figure: Figure) -> None:
+    """Excel has no such chart, so it is drawn in the cells."""
+    assert figure.cells is not None
+    page.line(figure.title, "section")
+    page.append([page.text(name, "header") for name in (figure.y.title, *figure.x.categories)])
+    for row, (name, shades) in enumerate(zip(figure.y.categories, figure.cells, strict=True)):
+        cells = [
+            page.text(figure.cell_labels[row][k] if figure.cell_labels else "", "text") for k in range(len(shades))
+        ]
+        for cell, shade in zip(cells, shades, strict=True):
+            cell.fill = PatternFill("solid", heat_colour(shade))
+        page.append([page.text(name, "text"), *cells])

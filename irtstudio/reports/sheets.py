@@ -1,0 +1,83 @@
+"""A table as a sheet that can be filtered and printed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from openpyxl.styles import Alignment
+from openpyxl.utils import get_column_letter
+
+from irtstudio.psychometrics.progress import Progress
+from irtstudio.reports.cells import Book, Page
+from irtstudio.results.tables import Column, Table
+
+# Excel holds 1,048,576 rows a sheet.
+ROWS_PER_SHEET = 1_000_000
+WIDEST = 60
+
+
+def column_width(column: Column) -> float:
+    values = column.values[:: max(len(column.values) // 300, 1)].tolist()
+    if column.heading.decimals is not None and np.isfinite(column.values).any():
+        values += [np.nanmin(column.values), np.nanmax(column.values)]
+    elif column.heading.flag:
+        values = list(set(column.values))
+    longest = max((len(column.heading.text(value)) for value in values), default=0)
+    words = column.heading.title.split() or [""]
+    # The filter button covers the end of a header.
+    return min(max(1.1 * longest + 2, max(map(len, words)) + 4, len(column.heading.title) / 2 + 3, 9), WIDEST)
+
+
+def header_cells(page: Page, columns: Sequence[Column]) -> list[object]:
+    return [page.text(c.heading.title, "header" if c.heading.decimals is None else "number header") for c in columns]
+
+
+def write_table(book: Book, table: Table, sheet_name: str, subtitle: str, progress: Progress) -> list[Page]:
+    widths = [column_width(column) for column in table.columns]
+    pages = []
+    for start in range(0, max(len(table), 1), ROWS_PER_SHEET):
+        part = table.take(slice(start, start + ROWS_PER_SHEET))
+        # A narrow table still needs room for its title.
+        page = book.page(
+            sheet_name,
+            [*widths, *[60 - sum(widths)] * (sum(widths) < 55)],
+            grid=True,
+            landscape=sum(widths) > 100,
+        )
+        page.sheet.freeze_panes = "B4"
+        page.sheet.print_title_rows = "3:3"
+        page.sheet.auto_filter.ref = f"A3:{get_column_letter(len(widths))}{3 + len(part)}"
+        page.line(table.title + " (continued)" * bool(start), "title")
+        page.line(f"{subtitle}. {table.note}".strip(), "remark")
+        page.append(header_cells(page, table.columns), least_height=32)
+        _write_rows(page, part, progress.part(start / max(len(table), 1), (start + len(part)) / max(len(table), 1)))
+        pages.append(page)
+    return pages
+
+
+def _write_rows(page: Page, table: Table, progress: Progress) -> None:
+    """Each column reuses one styled cell, which the stream writes out before it is filled again."""
+    headings = [column.heading for column in table.columns]
+    cells = [page.value(heading, "flag" if heading.flag else 0) for heading in headings]
+    for cell, heading in zip(cells, headings, strict=True):
+        if heading.decimals is None and not heading.flag:
+            cell.number_format = "@"
+            cell.alignment = Alignment(
+                horizontal="left",
+                indent=heading is not headings[0],
+                wrap_text=len(table) < 5000,
+                vertical="top",
+            )
+    texts = [heading.text if heading.decimals is None else None for heading in headings]
+    for number, values in enumerate(table.rows()):
+        if not number % 64:
+            progress(number / len(table))
+        row: list[object] = []
+        for cell, text, value in zip(cells, texts, values, strict=True):
+            if value is None or value == "":
+                row.append(None)
+            elif text is None:
+                cell._value = value
+                row.append(cell)
+            else:
+                row.append(page.fill(cell, text(value)))
+        page.sheet.append(row)

@@ -1,0 +1,151 @@
+"""The Excel report of one or more runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from irtstudio.errors import InputError
+from irtstudio.files import replacing
+from irtstudio.project.runs import Run
+from irtstudio.psychometrics.progress import SILENT, Progress
+from irtstudio.reports.cards import CARD_WIDTHS, write_cards, write_finding, write_pairs
+from irtstudio.reports.cells import LONGEST_CELL, Book, Page
+from irtstudio.reports.charts import ChartData, place_figure
+from irtstudio.reports.contents import ReportOptions
+from irtstudio.reports.record import run_record
+from irtstudio.reports.sheets import write_table
+from irtstudio.results.result import Result
+from irtstudio.version import VERSION
+
+# A card costs about as much to write as this many cells.
+CARD_CELLS = 3000
+MOST_CELLS = 60_000_000
+TEXT_WIDTHS = (32, 68)
+
+
+@dataclass(frozen=True)
+class _Link:
+    page: Page
+    description: str
+
+
+def write_workbook(runs: Sequence[Run], path: Path, options: ReportOptions, progress: Progress = SILENT) -> None:
+    results = [options.applied_to(run.result) for run in runs]
+    if not runs or sum(map(_cells, results)) > MOST_CELLS:
+        raise InputError(
+            f"A report holds from one run up to {MOST_CELLS:,} cells. Choose fewer runs or leave the people out; "
+            "any table can be saved as CSV."
+        )
+    book = Book()
+    with replacing(path) as stream:
+        try:
+            _write_sheets(book, runs, results, options, progress.part(0, 0.92, "Writing the report"))
+            progress.part(0.92, 1, "Packing the report")()
+            book.workbook.save(stream)
+            progress(1)
+        except BaseException:
+            book.discard()
+            raise
+
+
+def _cells(result: Result) -> int:
+    return (
+        sum(len(table) * len(table.columns) for table in result.tables) + CARD_CELLS * min(len(result.items), 300) + 1
+    )
+
+
+def _write_sheets(
+    book: Book, runs: Sequence[Run], results: list[Result], options: ReportOptions, progress: Progress
+) -> None:
+    summary, links = book.page("Summary", CARD_WIDTHS), []
+    data = ChartData(book.page("Chart data", [60]))
+    done, total = 0, sum(map(_cells, results))
+
+    def step(cells: int) -> Progress:
+        nonlocal done
+        return progress.part(done / total, (done := done + cells) / total)
+
+    for number, (run, result) in enumerate(zip(runs, results, strict=True), 1):
+        prefix = f"{number} " * (len(runs) > 1)
+        for table in result.tables:
+            if table.key != "summary":
+                pages = write_table(book, table, prefix + table.title, run.name, step(len(table) * len(table.columns)))
+                links += [_Link(page, f"{table.title}: {run.name}") for page in pages]
+        if result.figures:
+            links.append(_Link(page := book.page(f"{prefix}Charts", CARD_WIDTHS), f"Charts: {run.name}"))
+            page.line(f"Charts: {run.name}", "title")
+            for position, figure in enumerate(result.figures):
+                step(0)()
+                if position and not position % 2:
+                    page.break_page()
+                place_figure(page, figure, data, rows=19)
+        if result.items:
+            links.append(
+                _Link(page := book.page(f"{prefix}Item cards", CARD_WIDTHS), f"A page for each item: {run.name}")
+            )
+            write_cards(page, result, run.name, data, step(CARD_CELLS * min(len(result.items), 300)))
+    links.append(_Link(_glossary(book, results), "What each statistic means"))
+    links.append(_Link(_record(book, runs, options), "The files, keys and settings used: enough to rerun exactly"))
+    book.workbook.move_sheet(data.page.name, len(book.workbook.sheetnames))
+    data.page.sheet.sheet_state = "hidden"
+    _summary(summary, runs, results, links)
+
+
+def _summary(page: Page, runs: Sequence[Run], results: list[Result], links: list[_Link]) -> None:
+    page.line(runs[0].name if len(runs) == 1 else "Exam report", "title")
+    files = dict.fromkeys(file.name for run in runs for file in run.record.files)
+    page.line(
+        f"{'From ' + ', '.join(files) + '. ' if files else ''}Written on {date.today()} by IRT Studio {VERSION}.",
+        "remark",
+    )
+    page.skip()
+    page.line("Can the results be trusted?", "section")
+    for run, result in zip(runs, results, strict=True):
+        lead = f"{run.name}. " * (len(runs) > 1)
+        write_finding(page, replace(result.verdict, message=lead + result.verdict.message))
+    said = set()
+    for number, (run, result) in enumerate(zip(runs, results, strict=True), 1):
+        page.skip()
+        page.line(f"{number}. {run.name}" if len(runs) > 1 else "Key figures", "section")
+        if summary := result.table("summary"):
+            write_pairs(page, summary)
+        if findings := [finding for finding in result.findings if finding not in said]:
+            page.skip()
+            page.line(
+                "What needs attention" if findings[0].severity != "note" else "Notes",
+                "strong" if len(runs) > 1 else "section",
+            )
+        for finding in findings:
+            write_finding(page, finding)
+        said.update(findings)
+    page.skip()
+    page.line("Contents", "section")
+    for link in links:
+        page.append(
+            [page.link(link.page.name, link.page), page.text(link.description, "text")],
+            [2, len(page.widths) - 2],
+        )
+
+
+def _glossary(book: Book, results: list[Result]) -> Page:
+    page = book.page("Glossary", TEXT_WIDTHS)
+    page.line("Glossary", "title")
+    headings = [column.heading for result in results for table in result.tables for column in table.columns]
+    terms = {h.help: h.title for h in reversed(headings) if h.decimals is not None and ":" not in h.key}
+    for help, title in sorted(terms.items(), key=lambda pair: pair[1].casefold()):
+        page.append([page.text(title, "strong"), page.text(help, "text")])
+    return page
+
+
+def _record(book: Book, runs: Sequence[Run], options: ReportOptions) -> Page:
+    page = book.page("Settings", TEXT_WIDTHS)
+    page.line("Settings", "title")
+    for run in runs:
+        page.skip()
+        page.line(run.name, "section")
+        for label, words in run_record(run, options.anonymous):
+            # A row cannot grow past about 27 lines.
+            for start in range(0, min(len(words), 10 * LONGEST_CELL), 1500):
+                page.append([page.text(label * (not start), "strong"), page.text(words[start : start + 1500], "text")])
+    return page
