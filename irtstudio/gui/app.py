@@ -1,0 +1,47 @@
+"""Starts the application."""
+
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from irtstudio.gui.system import check_system
+
+# A worker that runs Python must hand over the interpreter quickly, or every repaint waits for it.
+SWITCH_INTERVAL = 0.001
+
+
+def launch(files: Sequence[Path]) -> int:
+    check_system()
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from irtstudio.gui.window import MainWindow
+
+    application = QApplication(sys.argv[:1])
+    prepare_application()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = MainWindow()
+    sys.excepthook = lambda kind, error, trace: window.session.report(error)
+    window.show()
+    QTimer.singleShot(0, lambda: window.files.start(files))
+    return application.exec()
+
+
+def prepare_application() -> None:
+    """Settings of the whole process, made once the QApplication exists."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+    from PySide6.QtGui import QIcon
+    from PySide6.QtWidgets import QApplication
+
+    from irtstudio.files import shipped
+
+    QApplication.setOrganizationName("IRT Studio")
+    QApplication.setApplicationName("IRT Studio")
+    QApplication.setWindowIcon(QIcon(str(shipped("resources/icon.svg"))))
+    QApplication.setStyle("Fusion")
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    # Left to itself the collector may run in a worker, and destroy widgets there.
+    QApplication.instance().setProperty("collector", GarbageCollector(interval=1.0))  # type: ignore[union-attr]
+    gc.freeze()

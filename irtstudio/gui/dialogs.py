@@ -1,0 +1,68 @@
+"""Asking for files, and asking questions. Every modal dialog goes through here, so tests can answer them."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QVBoxLayout, QWidget
+
+TABLES = "Tables (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods *.sav);;All files (*)"
+PROJECTS = "IRT Studio projects (*.irtstudio)"
+
+
+def _folder() -> Path:
+    return Path(str(QSettings().value("folder", str(Path.home()))))
+
+
+def files_to_open(parent: QWidget, title: str, kinds: str = TABLES, several: bool = False) -> list[Path]:
+    if several:
+        names = QFileDialog.getOpenFileNames(parent, title, str(_folder()), kinds)[0]
+    else:
+        names = [QFileDialog.getOpenFileName(parent, title, str(_folder()), kinds)[0]]
+    paths = [Path(name) for name in names if name]
+    if paths:
+        QSettings().setValue("folder", str(paths[0].parent))
+    return paths
+
+
+def file_to_save(parent: QWidget, title: str, name: str, suffix: str) -> Path | None:
+    suggested = _folder() / (re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", name).strip()[:100] + suffix)
+    chosen = QFileDialog.getSaveFileName(parent, title, str(suggested), f"{suffix[1:].upper()} files (*{suffix})")[0]
+    if not chosen:
+        return None
+    path = Path(chosen)
+    if path.suffix.lower() != suffix:
+        # The dialog asked about the name as typed, not about this one.
+        path = path.with_name(path.name + suffix)
+        if path.exists() and ask(parent, f"{path.name} already exists. Replace it?", ["Replace"]) is None:
+            return None
+    QSettings().setValue("folder", str(path.parent))
+    return path
+
+
+def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
+    """One of `answers`, or None for Cancel."""
+    box = QMessageBox(QMessageBox.Icon.Question, "IRT Studio", question, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    answer = next((text for text, button in zip(answers, buttons, strict=True) if button is box.clickedButton()), None)
+    box.deleteLater()
+    return answer
+
+
+def confirm(parent: QWidget, title: str, *widgets: QWidget) -> bool:
+    """Shows the widgets above OK and Cancel. They can still be read afterwards."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    layout = QVBoxLayout(dialog)
+    for widget in (*widgets, buttons):
+        layout.addWidget(widget)
+    accepted = dialog.exec() == QDialog.DialogCode.Accepted
+    dialog.deleteLater()
+    return accepted

@@ -1,0 +1,186 @@
+"""Every command: its place in the menus, its shortcut, and when it is available."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolBar
+
+from irtstudio.analyses.catalogue import ANALYSES
+from irtstudio.data.kinds import KINDS
+from irtstudio.gui.theme import THEMES
+from irtstudio.gui.widgets.basics import literal
+from irtstudio.importing.examples import EXAMPLES
+from irtstudio.importing.readers import READERS
+from irtstudio.project.runs import Run
+
+if TYPE_CHECKING:
+    from irtstudio.gui.window import MainWindow
+
+Keys = QKeySequence.StandardKey
+# Says why a command cannot be used now, or nothing if it can.
+Obstacle = Callable[[], str]
+
+
+class Menus(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._project = window, window.session.project
+        self._obstacles: dict[QAction, Obstacle] = {}
+        self.actions: dict[str, QAction] = {}
+        bar = window.menuBar()
+        self._file_menu(bar.addMenu("&File"))
+        self._edit_menu(bar.addMenu("&Edit"))
+        self._analysis_menu(bar.addMenu("&Analysis"))
+        self._view_menu(bar.addMenu("&View"))
+        self._help_menu(bar.addMenu("&Help"))
+        self.toolbar = QToolBar("Toolbar", movable=False)
+        self.toolbar.setObjectName("toolbar")
+        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        for names in (("Open data", "Save"), ("Undo", "Redo"), ("Export Excel report",)):
+            self.toolbar.addActions([self.actions[name] for name in names])
+            self.toolbar.addSeparator()
+        window.addToolBar(self.toolbar)
+        window.session.saved_changed.connect(self.refresh)
+        window.session.selection_changed.connect(self.refresh)
+        self.refresh()
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        command: Callable[[], object],
+        keys: Keys | str = "",
+        obstacle: Obstacle | None = None,
+    ) -> QAction:
+        action = menu.addAction(text)
+        action.triggered.connect(lambda: self._window.attempt(command))
+        if isinstance(keys, str):
+            action.setShortcut(QKeySequence(keys))
+        else:
+            action.setShortcuts(keys)
+        if obstacle is not None:
+            self._obstacles[action] = obstacle
+        name = text.replace("&", "").rstrip("…")
+        action.setIconText(name)
+        menu.setToolTipsVisible(True)
+        self.actions[name] = action
+        return action
+
+    def refresh(self) -> None:
+        for action, obstacle in self._obstacles.items():
+            action.setEnabled(not (reason := obstacle()))
+            action.setToolTip(reason)
+        for name, text in (("Undo", self._project.undo_text), ("Redo", self._project.redo_text)):
+            self.actions[name].setText(f"&{name}: {literal(text)}" if text else f"&{name}")
+
+    def _no_runs(self) -> str:
+        return "" if self._project.runs else "Run an analysis first."
+
+    def _no_selection(self) -> str:
+        return "" if self._project.selected else "Select something in the project first."
+
+    def _no_run_selected(self) -> str:
+        selected = self._project.selected
+        return "" if selected and isinstance(selected.value, Run) else "Select a result first."
+
+    def _file_menu(self, menu: QMenu) -> None:
+        files = self._window.files
+        self._add(menu, "Open &data…", files.open_data, "Ctrl+I")
+        examples = menu.addMenu("Open an e&xample")
+        for name, example in EXAMPLES.items():
+            self._add(examples, example.title, partial(files.open_example, name))
+        for kind in KINDS:
+            if kind.type in READERS:
+                self._add(menu, f"Import {kind.singular}…", partial(files.import_input, kind))
+        menu.addSeparator()
+        self._add(menu, "&New project", files.new_project, Keys.New)
+        self._add(menu, "&Open project…", files.open_project, Keys.Open)
+        recent = menu.addMenu("&Recent projects")
+        recent.aboutToShow.connect(lambda: self._fill_recent(recent))
+
+        def empty() -> str:
+            return "" if self._project.entries or self._project.path else "There is nothing to save yet."
+
+        self._add(menu, "&Save", files.save, Keys.Save, empty)
+        self._add(menu, "Save &as…", partial(files.save, ask_name=True), "Ctrl+Shift+S", empty)
+        menu.addSeparator()
+        self._add(menu, "&Export Excel report…", files.export_report, "Ctrl+E", self._no_runs)
+        self._add(menu, "Export &chosen runs and contents…", files.export_chosen, "Ctrl+Shift+E", self._no_runs)
+        menu.addSeparator()
+        self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self._window.files.recent():
+            menu.addAction(literal(str(path))).triggered.connect(
+                lambda _=False, path=path: self._window.files.open_project(path)
+            )
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        project, window = self._project, self._window
+        self._add(menu, "&Undo", project.undo, Keys.Undo, lambda: "" if project.undo_text else "Nothing to undo.")
+        self._add(menu, "&Redo", project.redo, Keys.Redo, lambda: "" if project.redo_text else "Nothing to redo.")
+        menu.addSeparator()
+        self._add(
+            menu,
+            "&Copy the table in view",
+            partial(window.use_table, "copy"),
+            "Ctrl+Shift+C",
+            self._no_selection,
+        )
+        self._add(menu, "Save the table in view as CS&V…", partial(window.use_table, "save"), "", self._no_selection)
+        menu.addSeparator()
+        own = [
+            self._add(menu, "Re&name", window.tree.edit_name, "F2", self._no_selection),
+            self._add(
+                menu,
+                "Re&move from the project",
+                lambda: project.remove(project.selected_id or ""),
+                Keys.Delete,
+                self._no_selection,
+            ),
+        ]
+        for action in own:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        window.tree.addActions(own)
+
+    def _analysis_menu(self, menu: QMenu) -> None:
+        window, project = self._window, self._project
+        for key, analysis in ANALYSES.items():
+            self._add(menu, literal(analysis.title), partial(window.offer_analysis, key))
+        menu.addSeparator()
+        self._add(menu, "&Run", window.analysis.run, "Ctrl+R")
+        change = self._add(menu, "Chan&ge this run's options", window.change_run, "Ctrl+G", self._no_run_selected)
+        window.tree.addAction(change)
+
+        def none_stale() -> str:
+            return "" if any(map(project.stale_because, project.runs)) else "Every run is up to date."
+
+        self._add(menu, "Rerun what is out of &date", window.session.rerun_stale, "F5", none_stale)
+        self._add(menu, "&Cancel", window.session.jobs.cancel, "Esc")
+
+    def _view_menu(self, menu: QMenu) -> None:
+        window = self._window
+        self._add(menu, "&Next item", partial(window.item.step, 1), "Alt+Down", self._no_run_selected)
+        self._add(menu, "&Previous item", partial(window.item.step, -1), "Alt+Up", self._no_run_selected)
+        menu.addSeparator()
+        for number, name in enumerate(window.docks, 1):
+            self._add(menu, f"Go to the {name.lower()} panel", partial(window.go_to, name), f"Ctrl+{number}")
+        self._add(menu, "Go to the centre", window.go_to_centre, "Ctrl+0")
+        self._add(menu, "&Reset the layout", window.reset_layout)
+        menu.addSeparator()
+        themes, group = menu.addMenu("&Theme"), QActionGroup(self)
+        for name, text in THEMES.items():
+            action = group.addAction(self._add(themes, text, partial(window.set_theme, name)))
+            action.setCheckable(True)
+            action.setChecked(name == QSettings().value("theme", "system"))
+
+    def _help_menu(self, menu: QMenu) -> None:
+        self._add(menu, "&Manual", partial(self._window.open_manual, "index"))
+        self._add(menu, "Help on this &panel", self._window.open_manual, "F1")
+        self._add(menu, "&About", self._window.about)

@@ -1,0 +1,25 @@
+"""Which panel shows which kind of entry, and which analyses have tabs written by hand."""
+
+from collections.abc import Callable
+from typing import Any
+
+from irtstudio.data.bank import Bank
+from irtstudio.data.dataset import Dataset
+from irtstudio.data.target import Target
+from irtstudio.gui.panels import design, diagnosis, equating
+from irtstudio.gui.panels.bank import BankPanel
+from irtstudio.gui.panels.dataset import DatasetPanel
+from irtstudio.gui.panels.result import ResultPanel
+from irtstudio.gui.panels.target import TargetPanel
+from irtstudio.gui.session import Session
+from irtstudio.project.runs import Run
+
+EXTRA_TABS = {**equating.TABS, **diagnosis.TABS, **design.TABS}
+
+# Each is a widget with `show_entry(entry)`, and the name of its `page` in the manual.
+PAGES: dict[type, Callable[[Session], Any]] = {
+    Dataset: DatasetPanel,
+    Bank: BankPanel,
+    Target: TargetPanel,
+    Run: lambda session: ResultPanel(session, EXTRA_TABS),
+}

@@ -1,0 +1,154 @@
+"""Choose a task by its purpose, set its options, and run it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from irtstudio.analyses.catalogue import ANALYSES
+from irtstudio.analyses.shared.declaration import AnyAnalysis, Slot, slots
+from irtstudio.data.dataset import Dataset
+from irtstudio.errors import InputError
+from irtstudio.gui.session import Session
+from irtstudio.gui.widgets.basics import (
+    CheckList,
+    button,
+    clear,
+    column,
+    combo,
+    holding,
+    label,
+    scrolling,
+    tooltip,
+)
+from irtstudio.gui.widgets.option_form import OptionForm
+from irtstudio.project.runs import Entry, Run
+from irtstudio.results.options import values_of
+
+
+class AnalysisPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._project = session, session.project
+        self._forms: dict[str, OptionForm] = {}
+        self._choosers: dict[str, QComboBox | CheckList] = {}
+        self._offered: dict[str, list[Entry]] = {}
+        self.task = combo((key, analysis.title) for key, analysis in ANALYSES.items())
+        self.task.setAccessibleName("Task")
+        self.task.setMaxVisibleItems(20)
+        self._purpose, self._obstacle = label(quiet=True), label(bold=True)
+        self._inputs, self._options = column(), column()
+        self.run_button = button("&Run", self.run, main=True)
+        body = scrolling(holding(column(self._purpose, self._inputs, self._options, None)))
+        self.setLayout(column(self.task, body, self._obstacle, self.run_button, margin=6))
+        self.task.currentIndexChanged.connect(self._show_task)
+        session.contents_changed.connect(self._show_inputs)
+        session.selection_changed.connect(self._show_inputs)
+        self._show_task()
+
+    @property
+    def analysis(self) -> AnyAnalysis:
+        return ANALYSES[self.task.currentData()]
+
+    @property
+    def page(self) -> str:
+        return self.analysis.page
+
+    @property
+    def form(self) -> OptionForm:
+        return self._forms[self.analysis.key]
+
+    def choose(self, key: str) -> None:
+        self.task.setCurrentIndex(self.task.findData(key))
+
+    def start_from(self, run: Run) -> None:
+        """Shows a run's task, inputs and options, to be changed and run again."""
+        self.choose(run.analysis.key)
+        self.form.set_values(values_of(run.options))
+        self._show_inputs(
+            {slot.name: [s.id for s in run.sources if s.slot == slot.name] for slot in slots(run.analysis.inputs)}
+        )
+
+    def _show_task(self) -> None:
+        analysis = self.analysis
+        self._purpose.setText(analysis.purpose)
+        if analysis.key not in self._forms:
+            self._forms[analysis.key] = OptionForm(analysis.options, self._names)
+            self._options.addWidget(self.form)
+        for key, form in self._forms.items():
+            form.setVisible(key == analysis.key)
+        self._choosers = {}
+        self._show_inputs()
+
+    def _show_inputs(self, wanted: dict[str, list[str]] | None = None) -> None:
+        before = {name: [entry.id for entry in self._chosen(name)] for name in self._choosers}
+        clear(self._inputs)
+        self._choosers, obstacle = {}, ""
+        taken: set[str] = set()
+        for slot in slots(self.analysis.inputs):
+            offered = [e for e in self._project.offering(slot.kind) if not self._project.stale_because(e)]
+            self._offered[slot.name] = offered
+            ids = wanted[slot.name] if wanted else self._likeliest(slot, offered, before.get(slot.name), taken)
+            taken.update(ids)
+            self._choosers[slot.name] = chooser = self._make_chooser(slot, offered, ids)
+            # With nothing to choose between, the box would only take up room.
+            if len(offered) > (slot.kind is Dataset and not slot.optional):
+                layout = column(label(slot.label), chooser)
+                layout.setSpacing(2)
+                self._inputs.addWidget(holding(layout))
+            if not offered and not slot.optional:
+                obstacle = f"The project has nothing yet for “{slot.label}”. {slot.help}"
+        self._obstacle.setText(obstacle)
+        self._obstacle.setVisible(bool(obstacle))
+        self.run_button.setEnabled(not obstacle)
+
+    def _likeliest(self, slot: Slot, offered: list[Entry], before: list[str] | None, taken: set[str]) -> list[str]:
+        """The data set in view; otherwise what was chosen before, or the newest."""
+        ids = [entry.id for entry in offered if entry.id not in taken]
+        kept = [id for id in before or () if id in ids]
+        if slot.optional:
+            return kept
+        if slot.several:
+            return kept if len(kept) > 1 else ids[-2:]
+        selected = self._project.selected
+        in_view = [selected.id, *(s.id for s in getattr(selected.value, "sources", ()))] if selected else []
+        return [*(id for id in in_view if id in ids), *kept, *reversed(ids)][:1]
+
+    def _make_chooser(self, slot: Slot, offered: list[Entry], ids: list[str]) -> QComboBox | CheckList:
+        chooser: QComboBox | CheckList
+        if slot.several:
+            chooser = CheckList([e.value.name for e in offered], [e.value.name for e in offered if e.id in ids])
+            chooser.setMaximumHeight(110)
+        else:
+            chooser = combo([*[("", "None")] * slot.optional, *((entry.id, entry.value.name) for entry in offered)])
+            chooser.setCurrentIndex(max(chooser.findData(ids[0] if ids else ""), 0))
+        chooser.setAccessibleName(slot.label)
+        chooser.setToolTip(tooltip(slot.help))
+        return chooser
+
+    def _chosen(self, slot: str) -> list[Entry]:
+        chooser, offered = self._choosers[slot], self._offered[slot]
+        if isinstance(chooser, CheckList):
+            return [offered[row] for row in chooser.checked_rows()]
+        return [entry for entry in offered if entry.id == chooser.currentData()]
+
+    def _names(self, picks: str) -> Sequence[str]:
+        names: list[str] = []
+        for slot in slots(self.analysis.inputs):
+            for value in (entry.as_kind(slot.kind) for entry in self._chosen(slot.name)):
+                if not isinstance(value, Dataset):
+                    names += getattr(value, "names", ()) if picks == "items" else ()
+                elif picks == "items":
+                    names += value.items
+                elif (labelled := value.forms if picks == "forms" else value.roster.group) is not None:
+                    names += list(labelled.labels)
+        return list(dict.fromkeys(names))
+
+    def run(self) -> None:
+        if not self.run_button.isEnabled():
+            return
+        try:
+            options = self.form.value()
+        except InputError as error:
+            self._session.report(error)
+        else:
+            self._session.run(self.analysis, {name: self._chosen(name) for name in self._choosers}, options)

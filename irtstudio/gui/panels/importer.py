@@ -1,0 +1,202 @@
+"""Opening response files: a live preview, in which every guess can be changed and every doubt is asked."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from irtstudio.data import overview
+from irtstudio.data.dataset import Dataset
+from irtstudio.data.rules import ItemRule
+from irtstudio.errors import InputError
+from irtstudio.gui import dialogs
+from irtstudio.gui.session import Message, Session
+from irtstudio.gui.widgets.banner import Banner
+from irtstudio.gui.widgets.basics import button, clear, column, holding, label, row, scrolling
+from irtstudio.gui.widgets.column_preview import ColumnPreview
+from irtstudio.gui.widgets.findings_view import FindingsView
+from irtstudio.gui.widgets.key_editor import KeyEditor
+from irtstudio.gui.widgets.option_form import OptionForm
+from irtstudio.gui.widgets.ruler import Ruler
+from irtstudio.gui.widgets.table_view import table_page
+from irtstudio.importing.keys import Key
+from irtstudio.importing.recipe import Recipe, load_recipe, save_recipe
+from irtstudio.importing.responses import Draft, SheetCache, draft_import
+from irtstudio.importing.roles import ROLE_OPTIONS, RoleKind, with_role
+from irtstudio.importing.values import TYPE_KEY
+from irtstudio.psychometrics.progress import Progress
+from irtstudio.results.findings import counted, listing, people, worst_first
+from irtstudio.results.options import values_of
+
+
+class ImportPanel(QWidget):
+    page = "importing"
+    closed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.draft: Draft | None = None
+        self._paths: Sequence[Path] = ()
+        self._typed_key: Key | None = None
+        self._cache: SheetCache = {}
+        self._title, self.banner, self.findings = label(scale=1.25, bold=True), Banner(), FindingsView()
+        self.form = OptionForm(Recipe, self._names, omit=list(ROLE_OPTIONS.values()))
+        self.preview, self.ruler, self._accounts = ColumnPreview(), Ruler(), row()
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.preview, "Preview")
+        self.tabs.addTab(holding(self._accounts), "Rows and codes")
+        self.tabs.addTab(self.ruler, "Fixed-width ruler")
+        self.import_button = button("&Import", self._accept, main=True)
+        self.findings.setFixedHeight(105)
+        side = scrolling(holding(column(self.form, None, margin=2)))
+        side.setFixedWidth(270)
+        recipes = button("&Use a recipe…", self._load_recipe), button("Save the re&cipe…", self._save_recipe)
+        body = row(column(self.tabs, self.findings), side)
+        buttons = row(*recipes, None, button("Cancel", self.dismiss), self.import_button)
+        layout = column(self._title, self.banner, body, buttons, margin=8)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.form.edited.connect(self.refresh)
+        self.preview.role_chosen.connect(self._change_role)
+        self.ruler.field_marked.connect(self._mark_field)
+
+    def open(self, paths: Sequence[Path], recipe: Recipe) -> None:
+        self._paths, self._typed_key = paths, None
+        self._title.setText(f"Import {listing([path.name for path in paths], 4)}")
+        self._show(Draft(recipe))
+        self.tabs.setCurrentIndex(0)
+        self.form.more.setChecked(False)
+        self._change(values_of(recipe))
+
+    def dismiss(self) -> None:
+        self._session.jobs.cancel("import")
+        self._cache = {}
+        self._show(Draft(Recipe()))
+        self.closed.emit()
+
+    def _change(self, changes: Mapping[str, Any]) -> None:
+        self.form.set_values(changes)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.import_button.setEnabled(False)
+        self._session.jobs.cancel("import")
+        try:
+            recipe = self.form.value()
+        except InputError as error:
+            self.banner.show_message(Message("problem", str(error)))
+            return
+        paths, cache = self._paths, self._cache
+        key = self._typed_key = None if recipe.key else self._typed_key
+
+        def work(progress: Progress) -> Draft:
+            draft = draft_import(paths, recipe, typed_key=key, cache=cache, progress=progress)
+            if draft.dataset is not None:
+                draft.dataset.warm_up(progress.part(1, 1))
+            return draft
+
+        self.banner.show_message(Message("note", "Reading…"))
+        self._session.jobs.start("Reading the file", work, self._show, lane="import", cancelled=self._stopped)
+
+    def _stopped(self) -> None:
+        self.banner.show_message(Message("note", "Reading was cancelled.", [("Read again", self.refresh)]))
+
+    def _show(self, draft: Draft) -> None:
+        self.draft, data, sheet = draft, draft.dataset, draft.sheets[0] if draft.sheets else None
+        self.preview.show_draft(draft)
+        self.import_button.setEnabled(data is not None)
+        self.tabs.setTabEnabled(1, data is not None)
+        self.tabs.setTabVisible(
+            2,
+            sheet is not None
+            and bool(sheet.first_lines)
+            and (len(sheet.columns) < 4 or data is None or bool(draft.recipe.fixed)),
+        )
+        self.ruler.show_lines(sheet.first_lines if sheet and self.tabs.isTabVisible(2) else (), draft.recipe.fixed)
+        self.form.show_only_if("sheet", (sheet is not None and len(sheet.siblings) > 1) or bool(draft.recipe.sheet))
+        self.form.show_only_if("reference", bool(draft.recipe.group or draft.recipe.reference) or len(draft.sheets) > 1)
+        self.findings.show_findings(worst_first(data.record.findings) if data else (), linked=False)
+        self.findings.setVisible(data is not None)
+        clear(self._accounts)
+        if data is not None:
+            for table in (overview.rows_table(data), overview.codes_table(data)):
+                self._accounts.addWidget(table_page(self._session, table))
+            self.banner.show_message(self._summary(draft, data))
+            if not self.form.isAncestorOf(self.focusWidget() or self) and self.focusWidget() is not self.preview:
+                self.import_button.setFocus()
+        elif draft.problem is not None:
+            answers = [(remedy.label, partial(self._answer, remedy.changes)) for remedy in draft.problem.remedies]
+            self.banner.show_message(Message("warning" if answers else "problem", str(draft.problem), answers))
+
+    def _summary(self, draft: Draft, data: Dataset) -> Message:
+        sheet = draft.sheets[0]
+        how = ", ".join(filter(None, [sheet.encoding, sheet.separator and f"{sheet.separator}-separated"]))
+        read = f"{people(len(data.roster))} and {counted(len(data.items), 'item')}{f' ({how})' if how else ''}."
+        if any(finding.severity != "note" for finding in data.record.findings):
+            return Message("warning", f"{read} Read the points below the preview, then press Import.")
+        return Message("good", f"{read} Check what each column is used as, then press Import.")
+
+    def _answer(self, changes: Mapping[str, Any]) -> None:
+        if TYPE_KEY in changes:
+            self._type_key()
+        elif "key" not in changes:
+            self._change(changes)
+        elif paths := dialogs.files_to_open(self, "Key file"):
+            self._change({"key": str(paths[0])})
+
+    def _type_key(self) -> None:
+        assert self.draft is not None
+        items = [name for name, role in self.draft.roles.items() if role.kind == "item"]
+        editor, hint = KeyEditor(), label("Type each key and press Enter, or paste the whole key.")
+        editor.keys.show_rules(items, [self.draft.key.get(item, ItemRule()) for item in items])
+        editor.keys.proposed.connect(lambda rules, _: editor.keys.show_rules(items, rules))
+        editor.keys.refused.connect(lambda error: hint.setText(str(error)))
+        editor.setCurrentIndex(editor.keys.index(0, 1))
+        editor.setMinimumSize(600, 420)
+        if dialogs.confirm(self, "Type the key", hint, editor):
+            self._typed_key = dict(zip(items, editor.keys.rules, strict=True))
+            self._change({"key": None})
+
+    def _change_role(self, names: list[str], kind: RoleKind) -> None:
+        self._change(with_role(self.form.elsewhere, names, kind))
+
+    def _mark_field(self, name: str, span: str) -> None:
+        assert self.draft is not None
+        self._change({"fixed": self.draft.recipe.fixed | {name: span}})
+
+    def _names(self, picks: str) -> Sequence[str]:
+        draft = self.draft
+        if draft is None or not draft.sheets:
+            return ()
+        if picks == "sheets":
+            return [title for title, _ in draft.sheets[0].siblings]
+        if picks == "groups":
+            group = draft.dataset.roster.group if draft.dataset else None
+            return () if group is None else list(group.labels)
+        return list(draft.frame.columns) if draft.frame else ()
+
+    def _load_recipe(self) -> None:
+        if paths := dialogs.files_to_open(self, "Import recipe", "Recipes (*.json)"):
+            self._change(values_of(load_recipe(paths[0])))
+
+    def _save_recipe(self) -> None:
+        recipe = self.form.value()
+        if path := dialogs.file_to_save(self, "Save the recipe", f"{self._paths[0].stem} recipe", ".json"):
+            save_recipe(recipe, path)
+            self._session.say(
+                "good", f"Saved {path}." + " A typed key is not part of a recipe." * bool(self._typed_key)
+            )
+
+    def _accept(self) -> None:
+        # A field that is still being typed in counts, so its change comes first.
+        if self.draft is not None and self.draft.dataset is not None:
+            if self.form.value() != self.draft.recipe:
+                self.refresh()
+                return
+            data = self.draft.dataset
+            self.dismiss()
+            self._session.project.add(data)

@@ -1,0 +1,73 @@
+"""The selected item: its curves, its flags and its statistics."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QSplitter, QToolButton, QWidget
+
+from irtstudio.gui.plots.figure_grid import FigureGrid
+from irtstudio.gui.session import Session
+from irtstudio.gui.widgets.basics import column, label, row
+from irtstudio.gui.widgets.findings_view import FindingsView
+from irtstudio.results.result import Result
+
+
+class ItemPanel(QWidget):
+    """`order()` gives the items as the user has sorted them, or nothing for the test's own order."""
+
+    def __init__(self, session: Session, order: Callable[[], list[str]]) -> None:
+        super().__init__()
+        self._project, self._order = session.project, order
+        self._result: Result | None = None
+        self._shown: str | None = None
+        self.title = label(bold=True, scale=1.1)
+        self.title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.previous = self._arrow(Qt.ArrowType.LeftArrow, "Previous item", Qt.Key.Key_Left, -1)
+        self.next = self._arrow(Qt.ArrowType.RightArrow, "Next item", Qt.Key.Key_Right, 1)
+        self.figures, self.facts = FigureGrid(session, captions=False), FindingsView()
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.figures)
+        splitter.addWidget(self.facts)
+        splitter.setSizes([430, 190])
+        layout = column(row(self.previous, self.title, self.next), splitter, margin=4)
+        layout.setStretchFactor(splitter, 1)
+        self.setLayout(layout)
+        session.item_changed.connect(self._show_item)
+
+    def _arrow(self, arrow: Qt.ArrowType, name: str, key: Qt.Key, step: int) -> QToolButton:
+        widget = QToolButton(arrowType=arrow)
+        widget.setToolTip(f"{name} (Alt+{('Up' if step < 0 else 'Down')})")
+        widget.setAccessibleName(name)
+        widget.clicked.connect(lambda: self.step(step))
+        shortcut = QShortcut(QKeySequence(key), self, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        shortcut.activated.connect(widget.click)
+        return widget
+
+    def show_result(self, result: Result | None) -> None:
+        if result is self._result:
+            return
+        self._result, self._shown = result, None
+        if result is not None and result.items and self._project.item not in result.items:
+            flagged = (item for finding in result.findings if finding.severity != "note" for item in finding.items)
+            self._project.select_item(next((item for item in flagged if item in result.items), result.items[0]))
+        self._show_item()
+
+    def step(self, by: int) -> None:
+        if self._result is not None and self._result.items:
+            known = set(self._result.items)
+            items = [item for item in self._order() if item in known] or list(self._result.items)
+            position = items.index(self._shown) + by if self._shown in items else 0
+            self._project.select_item(items[position % len(items)])
+
+    def _show_item(self) -> None:
+        result, item = self._result, self._project.item
+        if result is None or item is None or item not in result.items or item == self._shown:
+            return
+        self._shown, index = item, result.items.index(item)
+        self.title.setText(f"{item}  ({index + 1} of {len(result.items):,})")
+        self.figures.show_figures(result.item_figures(index))
+        findings = [finding.about(item) for finding in result.findings if item in finding.items]
+        # What people answered says more than the statistics, which the main table has too.
+        tables = sorted(result.about_item(item), key=lambda table: len(table) == 1)
+        self.facts.show_findings(findings, tables, linked=False)

@@ -1,0 +1,69 @@
+"""Unsaved work is copied aside as it changes, and offered back after a crash."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from irtstudio.gui.session import Session, data_folder
+from irtstudio.project.runs import new_token
+from irtstudio.project.storage import SUFFIX, save_project
+
+DELAY_MS = 3000
+LANE = "autosave"
+
+
+def _lock_of(path: Path) -> QLockFile:
+    lock = QLockFile(f"{path}.lock")
+    # Only the death of its owner makes a lock stale, never its age.
+    lock.setStaleLockTime(0)
+    return lock
+
+
+class Recovery(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.path = data_folder() / f"autosave-{new_token()}{SUFFIX}"
+        self._lock = _lock_of(self.path)
+        self._lock.tryLock(0)
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._timer.timeout.connect(self.save)
+        session.saved_changed.connect(self._changed)
+
+    def _changed(self) -> None:
+        if not self._session.project.modified:
+            self.save()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def save(self) -> None:
+        """Brings the copy up to date, or removes it when there is nothing to lose."""
+        project, path = self._session.project, self.path
+        entries = project.entries if project.modified else ()
+        self._session.jobs.start(
+            "",
+            lambda progress: save_project(entries, path, progress) if entries else path.unlink(missing_ok=True),
+            lambda _: None,
+            failed=lambda error: self._session.say("warning", f"Work is not being autosaved, so save often. {error}"),
+            lane=LANE,
+            supersede=True,
+        )
+
+    def orphans(self) -> Iterator[Path]:
+        """The copies left by programs that are no longer running, newest first."""
+        for path in sorted(self.path.parent.glob(f"autosave-*{SUFFIX}"), key=lambda each: -each.stat().st_mtime):
+            lock = _lock_of(path)
+            if lock.tryLock(0):
+                lock.unlock()
+                yield path
+
+    def adopt(self, orphan: Path) -> None:
+        """Takes over a copy whose work is now open here."""
+        orphan.replace(self.path)
+
+    def close(self) -> None:
+        """Call it once the jobs have stopped."""
+        self._timer.stop()
+        self.path.unlink(missing_ok=True)
+        self._lock.unlock()

@@ -1,0 +1,53 @@
+"""Light and dark, and the colours that depend on which it is."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from irtstudio.results.findings import Severity
+
+THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
+_TINTS: dict[Severity, tuple[str, str]] = {
+    "problem": ("#f8d7da", "#5c2a2f"),
+    "warning": ("#fff0c2", "#544619"),
+    "note": ("#e6edf5", "#2c3947"),
+    "good": ("#d9efdf", "#234832"),
+}
+
+
+def is_dark() -> bool:
+    return QApplication.palette().base().color().lightness() < 128
+
+
+def tint(severity: Severity) -> str:
+    return _TINTS[severity][is_dark()]
+
+
+def quiet_colour() -> str:
+    return QApplication.palette().placeholderText().color().name()
+
+
+def series_colour(code: str) -> QColor:
+    colour = QColor(f"#{code}")
+    return colour.lighter(135) if is_dark() and colour.lightness() < 110 else colour
+
+
+def apply_theme(name: str) -> None:
+    system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    dark = name == "dark" or (name != "light" and system_is_dark)
+    palette = QPalette(QColor("#3a3d41" if dark else "#f1f1f1"), QColor("#2d2f33" if dark else "#efefef"))
+    role = QPalette.ColorRole
+    for roles, light_colour, dark_colour in (
+        ([role.Base, role.ToolTipBase], "#ffffff", "#1f2124"),
+        ([role.AlternateBase], "#f5f7f9", "#27292d"),
+        ([role.Text, role.WindowText, role.ButtonText, role.ToolTipText], "#16181b", "#e8eaed"),
+        ([role.PlaceholderText], "#5d646d", "#a3a9b1"),
+        ([role.Highlight], "#0072b2", "#2a7ab0"),
+        ([role.HighlightedText], "#ffffff", "#ffffff"),
+        ([role.Link], "#005a8f", "#7cc4f2"),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(dark_colour if dark else light_colour))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#85898f"))
+    QApplication.setPalette(palette)

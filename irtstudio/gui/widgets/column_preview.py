@@ -1,0 +1,102 @@
+"""The first rows of a file, under a row that says what each column is taken to be."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QMenu, QTableView
+
+from irtstudio.gui.theme import quiet_colour, tint
+from irtstudio.gui.widgets.basics import tooltip
+from irtstudio.gui.widgets.table_view import ROOT, Index, Role, selected_ranges
+from irtstudio.importing.frame import ABSENT
+from irtstudio.importing.responses import Draft
+from irtstudio.importing.roles import ROLE_WORDS
+
+SHOWN_ROWS = 200
+
+
+class _PreviewModel(QAbstractTableModel):
+    """Without a table to show, it shows the sheet as it is, so that the user can see what went wrong."""
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        frame, sheet = draft.frame, draft.sheets[0] if draft.sheets else None
+        self.roles = draft.roles
+        self.names = list(frame.columns) if frame else [str(k + 1) for k in range(len(sheet.columns) if sheet else 0)]
+        self.columns = list(frame.columns.values()) if frame else sheet.columns if sheet else []
+        self._lines = list(frame.lines[:SHOWN_ROWS] if frame else sheet.lines[:SHOWN_ROWS] if sheet else [])
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self._lines) + 1
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.names)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return self.names[section]
+        return str(self._lines[section - 1]) if section else "Use as"
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        own = self.roles.get(self.names[index.column()])
+        if index.row():
+            if role == Role.DisplayRole:
+                return self.columns[index.column()][index.row() - 1].strip(ABSENT)
+            return QColor(quiet_colour()) if role == Role.ForegroundRole and own and own.kind == "other" else None
+        if role == Role.DisplayRole:
+            return f"{ROLE_WORDS[own.kind] if own else 'Choose'} ▾"
+        if role == Role.BackgroundRole and own:
+            return QColor(tint("warning" if own.doubtful else "good" if own.kind == "item" else "note"))
+        if role == Role.ToolTipRole and own:
+            return tooltip(f"A guess: {own.reason}. Click to change it." if own.reason else "Click to change it.")
+        if role == Role.FontRole:
+            font = QFont()
+            font.setBold(True)
+            return font
+        return None
+
+
+class ColumnPreview(QTableView):
+    """Choosing a role applies it to every selected column."""
+
+    role_chosen = Signal(object, str)
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName("Preview")
+        self._model: _PreviewModel | None = None
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.menu = QMenu(self)
+        for kind, words in ROLE_WORDS.items():
+            self.menu.addAction(words).triggered.connect(lambda _=False, kind=kind: self._choose(kind))
+        self.clicked.connect(lambda index: None if index.row() else self._offer(index))
+        self.activated.connect(self._offer)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(lambda point: self._offer(self.indexAt(point)))
+
+    def show_draft(self, draft: Draft) -> None:
+        scrolled, current = self.horizontalScrollBar().value(), self.currentIndex().column()
+        self._editable = draft.frame is not None
+        model = _PreviewModel(draft)
+        self.setModel(model)
+        self._model, metrics = model, self.fontMetrics()
+        for position, name in enumerate(model.names):
+            rows = range(min(model.rowCount(), 12 if position < 100 else 1))
+            longest = max([name, *(model.data(model.index(row, position)) for row in rows)], key=len)
+            self.setColumnWidth(position, min(int(1.12 * metrics.horizontalAdvance(longest)) + 20, 240))
+        self.setCurrentIndex(model.index(0, current))
+        self.horizontalScrollBar().setValue(scrolled)
+
+    def _offer(self, index: Index) -> None:
+        if index.isValid() and self._editable:
+            self.menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
+
+    def _choose(self, kind: str) -> None:
+        if self._model is not None:
+            spans = [range(span.left(), span.right() + 1) for span in selected_ranges(self)]
+            self.role_chosen.emit([self._model.names[k] for k in sorted({k for span in spans for k in span})], kind)

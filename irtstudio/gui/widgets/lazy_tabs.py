@@ -1,0 +1,46 @@
+"""Tabs whose pages are built when they are first looked at."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from irtstudio.gui.session import Session
+from irtstudio.gui.widgets.basics import column, holding, literal
+from irtstudio.project.runs import Entry
+
+Tab = tuple[str, Callable[[], QWidget]]
+# By the key of an analysis: the title of each hand-written tab, and what builds it for a run.
+ExtraTabs = Mapping[str, Sequence[tuple[str, Callable[[Session, Entry], QWidget]]]]
+
+
+class LazyTabs(QTabWidget):
+    def __init__(self) -> None:
+        super().__init__(documentMode=True)
+        self._tabs: Sequence[Tab] = ()
+        self._built: set[int] = set()
+        self.currentChanged.connect(self._build)
+
+    def set_tabs(self, tabs: Sequence[Tab], keep_place: bool = True) -> None:
+        """With `keep_place`, a tab of the same title stays in front."""
+        titles = [title for title, _ in tabs]
+        current = self._tabs[self.currentIndex()][0] if self._tabs and keep_place else None
+        self.blockSignals(True)
+        while (page := self.widget(0)) is not None:
+            self.removeTab(0)
+            page.deleteLater()
+        self._tabs, self._built = tabs, set()
+        for title in titles:
+            self.addTab(holding(column()), literal(title))
+        self.setCurrentIndex(titles.index(current) if current in titles else 0)
+        self.blockSignals(False)
+        self._build(self.currentIndex())
+
+    def open(self, title: str) -> QWidget:
+        self.setCurrentIndex([each for each, _ in self._tabs].index(title))
+        return self.currentWidget()
+
+    def _build(self, index: int) -> None:
+        page = self.widget(index)
+        if page is not None and (layout := page.layout()) is not None and index not in self._built:
+            self._built.add(index)
+            layout.addWidget(self._tabs[index][1]())

@@ -1,0 +1,138 @@
+"""A form for any options class."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QToolButton, QWidget
+
+from irtstudio.gui import dialogs
+from irtstudio.gui.widgets.basics import CheckList, column, combo, holding, label, literal, row, tooltip
+from irtstudio.results.options import Option, describe, make_options
+
+Names = Callable[[str], Sequence[str]]
+
+
+class OptionForm(QWidget):
+    """Expert options are folded away, and one that does not apply is hidden.
+
+    `names(picks)` gives what an option may choose from, such as the items. `omit` are options set elsewhere.
+    """
+
+    edited = Signal()
+
+    def __init__(self, options: type, names: Names = lambda _: (), omit: Collection[str] = ()) -> None:
+        super().__init__()
+        self._options, self._names = options, names
+        self._described = {each.name: each for each in describe(options)}
+        self.elsewhere = {name: self._described[name].default for name in omit}
+        self._needless: set[str] = set()
+        self.editors: dict[str, QCheckBox | QComboBox | QLineEdit] = {}
+        self._rows = {name: self._make_row(each) for name, each in self._described.items() if name not in omit}
+        self.more = QToolButton(autoRaise=True)
+        self.more.setText("More options")
+        self.more.setCheckable(True)
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.more.toggled.connect(self._show_relevant)
+        basic, advanced = (
+            [w for name, w in self._rows.items() if self._described[name].advanced == kind] for kind in (False, True)
+        )
+        self.setLayout(column(*basic, *[self.more] * bool(advanced), *advanced))
+        self.set_values({name: each.default for name, each in self._described.items()})
+
+    def _make_row(self, option: Option) -> QWidget:
+        editor: QCheckBox | QComboBox | QLineEdit
+        parts: list[Any] = []
+        if option.kind is bool:
+            editor = QCheckBox(literal(option.label))
+            editor.clicked.connect(self._changed)
+        elif option.choices and option.shape == "one":
+            editor = combo((None, text) for text in option.choices.values())
+            editor.activated.connect(self._changed)
+        else:
+            editor = QLineEdit(placeholderText="automatic" if option.optional and option.kind is not str else "")
+            editor.editingFinished.connect(lambda: self._typed(editor))
+            if option.picks or option.choices:
+                parts.append(chooser := QToolButton())
+                chooser.setText("…")
+                chooser.setAccessibleName(f"Choose: {option.label}")
+                chooser.clicked.connect(lambda: self._pick(option))
+        editor.setAccessibleName(option.label)
+        self.editors[option.name] = editor
+        layout = column(*[label(option.label)] * (option.kind is not bool), row(editor, *parts))
+        layout.setSpacing(2)
+        widget = holding(layout)
+        widget.setToolTip(tooltip(option.help))
+        return widget
+
+    def _typed(self, editor: Any) -> None:
+        if editor.isModified():
+            editor.setModified(False)
+            self._changed()
+
+    def _changed(self) -> None:
+        self._show_relevant()
+        self.edited.emit()
+
+    def _pick(self, option: Option) -> None:
+        value: Any
+        if option.picks == "file":
+            if not (paths := dialogs.files_to_open(self, option.label)):
+                return
+            value = str(paths[0])
+        else:
+            names = [str(choice) for choice in option.choices] or self._names(option.picks or "")
+            typed = str(self._raw(option.name))
+            chosen = CheckList(names, option.parse(typed) if option.shape == "list" else [typed])
+            if not dialogs.confirm(self, option.label, label(option.help), chosen):
+                return
+            value = chosen.checked() if option.shape == "list" else next(iter(chosen.checked()), option.default)
+        self.set_values({option.name: value})
+        self.edited.emit()
+
+    def _raw(self, name: str) -> Any:
+        editor = self.editors.get(name)
+        if editor is None:
+            return self.elsewhere[name]
+        if isinstance(editor, QComboBox):
+            return list(self._described[name].choices)[editor.currentIndex()]
+        return editor.isChecked() if isinstance(editor, QCheckBox) else editor.text()
+
+    def _applying(self) -> dict[str, Any]:
+        """A hidden option counts as its default, also for the options that depend on it."""
+        values = {name: self._raw(name) for name in self._described}
+        for name, each in self._described.items():
+            if not each.applies(values):
+                values[name] = each.default
+        return {name: value for name, value in values.items() if self._described[name].applies(values)}
+
+    def _show_relevant(self) -> None:
+        applying, unfolded = self._applying(), self.more.isChecked()
+        self.more.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+        for name, widget in self._rows.items():
+            wanted = name in applying and name not in self._needless
+            widget.setVisible(wanted and (unfolded or not self._described[name].advanced))
+
+    def show_only_if(self, name: str, needed: bool) -> None:
+        (self._needless.discard if needed else self._needless.add)(name)
+        self._show_relevant()
+
+    def set_values(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            editor, option = self.editors.get(name), self._described[name]
+            if editor is None:
+                self.elsewhere[name] = value
+            elif isinstance(editor, QComboBox):
+                editor.setCurrentIndex(list(option.choices).index(value))
+            elif isinstance(editor, QCheckBox):
+                editor.setChecked(value)
+            else:
+                editor.setText(option.typed(value))
+            # A choice that is in force is never out of sight.
+            if editor is not None and option.advanced and value != option.default:
+                self.more.setChecked(True)
+        self._show_relevant()
+
+    def value(self) -> Any:
+        """The options, or an InputError that says which is wrong."""
+        return make_options(self._options, self._applying())

@@ -1,0 +1,239 @@
+"""Any table, of any length: sorted with numpy, copied to Excel, and linked to the selected item."""
+
+import io
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QItemSelectionRange,
+    QLocale,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtGui import QColor, QKeySequence
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
+from shiboken6 import isValid
+
+from irtstudio.data.text import TextColumn, text_ranks
+from irtstudio.gui import dialogs
+from irtstudio.gui.session import Session
+from irtstudio.gui.theme import tint
+from irtstudio.gui.widgets import basics
+from irtstudio.gui.widgets.basics import tooltip
+from irtstudio.psychometrics.arrays import Ints
+from irtstudio.psychometrics.progress import SILENT, Progress
+from irtstudio.reports.plain import write_csv, write_delimited
+from irtstudio.results.tables import Column, Heading, Table
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+Role = Qt.ItemDataRole
+# Up to this many rows, sorting or copying is over before a thread could start.
+INSTANT_ROWS = 3000
+MOST_COPIED_CELLS = 5_000_000
+MEASURED_ROWS = 40
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_DISPLAY, _ALIGNMENT, _BACKGROUND, _TIP = (
+    int(role) for role in (Role.DisplayRole, Role.TextAlignmentRole, Role.BackgroundRole, Role.ToolTipRole)
+)
+
+
+def selected_ranges(view: QTableView) -> list[QItemSelectionRange]:
+    """Unlike the selected indexes, these are few however much is selected."""
+    selection = view.selectionModel().selection()
+    return [selection.at(index) for index in range(selection.count())]
+
+
+def coded_column(heading: Heading, values: TextColumn) -> Column:
+    """A column that stays as codes, so that a million rows cost nothing until they are seen."""
+    return Column(heading, cast(Any, values))
+
+
+def sort_order(column: Column, descending: bool, progress: Progress = SILENT) -> Ints:
+    """Blanks go last either way, and ties keep their order."""
+    values = column.values
+    if isinstance(values, TextColumn):
+        key = text_ranks(values.labels, progress)[values.codes]
+    else:
+        key = text_ranks(values, progress) if column.heading.decimals is None else values
+    return np.argsort(-key if descending else key, kind="stable")
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self, table: Table) -> None:
+        super().__init__()
+        self.table = table
+        self.order: Ints = np.arange(len(table))
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.columns)
+
+    def text(self, row: int, position: int) -> str:
+        column = self.table.columns[position]
+        return column.heading.text(column.values[self.order[row]])
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self.text(index.row(), index.column())
+        if role == _ALIGNMENT:
+            return None if self.table.columns[index.column()].heading.decimals is None else _RIGHT
+        if role == _BACKGROUND and self.table.columns[index.column()].heading.flag:
+            return QColor(tint("warning")) if self.text(index.row(), index.column()) else None
+        if role == _TIP and len(text := self.text(index.row(), index.column())) > 20:
+            return tooltip(text)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation != Qt.Orientation.Horizontal or role not in (_DISPLAY, _TIP):
+            return None
+        heading = self.table.columns[section].heading
+        return _two_lines(heading.title) if role == _DISPLAY else tooltip(heading.help)
+
+    def reorder(self, order: Ints) -> None:
+        self.order = order
+        self.dataChanged.emit(self.index(0, 0), self.index(len(order) - 1, self.columnCount() - 1))
+
+
+def _two_lines(title: str) -> str:
+    spaces = [index for index, character in enumerate(title) if character == " "]
+    if len(title) < 12 or not spaces:
+        return title
+    middle = min(spaces, key=lambda index: abs(index - len(title) / 2))
+    return f"{title[:middle]}\n{title[middle + 1 :]}"
+
+
+class TableView(QTableView):
+    def __init__(self, session: Session, table: Table) -> None:
+        super().__init__(wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(table.title)
+        self._session, self._following = session, False
+        self.rows = TableModel(table)
+        self.rows.setParent(self)
+        self.setModel(self.rows)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        header, side = self.horizontalHeader(), self.verticalHeader()
+        side.hide()
+        side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        side.setDefaultSectionSize(self.fontMetrics().height() + 7)
+        # With the table's own selection, painting a header would ask about every row.
+        header.setSelectionModel(QItemSelectionModel(self.rows, self))
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(self._sort)
+        self._fit_columns()
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for text, keys, action in (
+            ("&Copy", QKeySequence(QKeySequence.StandardKey.Copy), self.copy),
+            ("Copy the &whole table", QKeySequence(), lambda: self.copy(whole=True)),
+            ("&Sort by this column", QKeySequence("Ctrl+Down"), self._sort_by_current),
+            ("Save as CS&V…", QKeySequence(), self.save),
+        ):
+            added = self.addAction(text, keys)
+            added.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            added.triggered.connect(lambda _=False, action=action: action())
+        if "item" in table:
+            session.item_changed.connect(self._follow_item)
+            self.selectionModel().currentRowChanged.connect(self._lead_item)
+            self._follow_item()
+
+    def _fit_columns(self) -> None:
+        metrics, rows = self.fontMetrics(), self.rows
+        sample = np.unique(
+            np.linspace(
+                0, rows.rowCount() - 1, min(rows.rowCount(), MEASURED_ROWS, 4000 // rows.columnCount() + 1)
+            ).astype(int)
+        )
+        for position, column in enumerate(rows.table.columns):
+            cells = [rows.text(row, position) for row in sample]
+            if column.heading.flag:
+                cells += list(set(column.values[:INSTANT_ROWS]))
+            title = max(map(metrics.horizontalAdvance, _two_lines(column.heading.title).split("\n"))) + 22
+            self.setColumnWidth(
+                position,
+                min(max(title, metrics.horizontalAdvance(max(cells, key=len, default="")) + 18), 330),
+            )
+
+    def _sort_by_current(self) -> None:
+        header, position = self.horizontalHeader(), max(self.currentIndex().column(), 0)
+        again = header.sortIndicatorSection() == position and header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
+        header.setSortIndicator(position, Qt.SortOrder.DescendingOrder if again else Qt.SortOrder.AscendingOrder)
+
+    def _sort(self, position: int, order: Qt.SortOrder) -> None:
+        column, descending = self.rows.table.columns[position], order == Qt.SortOrder.DescendingOrder
+        if len(column.values) <= INSTANT_ROWS:
+            self._show_sorted(sort_order(column, descending))
+        else:
+            work = partial(sort_order, column, descending)
+            self._session.jobs.start("Sorting", work, self._show_sorted, lane="sort", supersede=True)
+
+    def _show_sorted(self, order: Ints) -> None:
+        if isValid(self):
+            self.selectionModel().clear()
+            self.rows.reorder(order)
+            self._follow_item()
+
+    def shown_items(self) -> list[str]:
+        """In the order on screen."""
+        return list(dict.fromkeys(self.rows.table["item"][self.rows.order])) if "item" in self.rows.table else []
+
+    def _lead_item(self, current: Index) -> None:
+        if current.isValid() and not self._following:
+            self._session.project.select_item(self.rows.table["item"][self.rows.order[current.row()]])
+
+    def _follow_item(self) -> None:
+        if "item" not in self.rows.table:
+            return
+        rows = np.flatnonzero(self.rows.table["item"][self.rows.order] == self._session.project.item)
+        if len(rows) and self.currentIndex().row() not in rows:
+            self._following = True
+            flags = QItemSelectionModel.SelectionFlag
+            index = self.rows.index(int(rows[0]), max(self.currentIndex().column(), 0))
+            self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+            self._following = False
+
+    def copy(self, whole: bool = False) -> None:
+        """The selected rows under their header, as Excel pastes them."""
+        spans = sorted((span.top(), span.bottom() + 1) for span in selected_ranges(self))
+        rows = self.rows.order if whole or not spans else np.concatenate([self.rows.order[a:b] for a, b in spans])
+        table = self.rows.table
+        if len(rows) * len(table.columns) > MOST_COPIED_CELLS:
+            self._session.say("warning", "That is too much for the clipboard. Save the table as CSV instead.")
+            return
+
+        def as_text(progress: Progress) -> str:
+            stream = io.StringIO()
+            write_delimited(table.take(rows), stream, "\t", decimal_mark=mark, progress=progress)
+            return stream.getvalue()
+
+        mark = QLocale.system().decimalPoint()
+        if len(rows) * len(table.columns) <= 10 * INSTANT_ROWS:
+            QApplication.clipboard().setText(as_text(SILENT))
+        else:
+            self._session.jobs.start("Copying", as_text, QApplication.clipboard().setText, lane="files")
+
+    def save(self) -> None:
+        table, order, session = self.rows.table, self.rows.order, self._session
+        if path := dialogs.file_to_save(self, "Save the table", table.title, ".csv"):
+            session.jobs.start(
+                "Saving the table",
+                lambda progress: write_csv(table.take(order), path, progress),
+                lambda _: session.say("good", f"Saved {path}."),
+                lane="files",
+            )
+
+
+def table_page(session: Session, table: Table) -> QWidget:
+    """The table above its note."""
+    return basics.holding(
+        basics.column(TableView(session, table), *[basics.label(table.note, quiet=True)] * bool(table.note))
+    )

@@ -1,0 +1,15 @@
+import numpy as np
+
+from tests.support import item_names, logistic_exam, write_scores
+
+
+def plain(folder):
+    return [write_scores(folder / "exam.csv", logistic_exam(300, 8)[0], item_names(8, awkward=True))]
+
+
+def everything(folder):
+    scores, _, _, theta = logistic_exam(300, 9)
+    scores = np.column_stack([scores[:, :7], scores[:, 7] + scores[:, 8]])
+    people = {"sex": ["age<18", "=B1"] * 150, "hours": (theta + np.sin(np.arange(300))).round(2), "w": [1, 2, 3] * 100}
+    path = write_scores(folder / "exam.csv", scores, item_names(8, awkward=True), **people)
+    return [path, "--model", "rasch", "--group", "sex", "--covariates", "hours", "--weight", "w", "--plausible", "2"]
