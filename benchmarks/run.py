@@ -34,8 +34,9 @@ def main() -> int:
     options = parser.parse_args()
     if options.here:
         return 0 if run_row(options.here, options.seed, not options.no_peers) else 1
+    print(f"Seed {options.seed}\n")
     print(
-        f"Seed {options.seed}\n\n| work | seconds | peak MB | peers and targets |\n| --- | --: | --: | --- |",
+        "| work | seconds | peak MB | peers and targets |\n| --- | --: | --: | --- |",
         flush=True,
     )
     common = [sys.executable, "-m", "benchmarks.run", f"--seed={options.seed}", *["--no-peers"] * options.no_peers]
