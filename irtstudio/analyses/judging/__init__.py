@@ -1,5 +1,6 @@
 """Judging items and calibrations: DIF, implied precision, and runs side by side."""
 
+from irtstudio.analyses.judging.dif import DIF
 from irtstudio.analyses.shared.declaration import AnyAnalysis
 
-ANALYSES: list[AnyAnalysis] = []
+ANALYSES: list[AnyAnalysis] = [DIF]
