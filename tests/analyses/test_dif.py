@@ -64,7 +64,7 @@ def test_planted_items_are_named_with_the_favoured_group(tmp_path):
     assert flagged(result) == {"q5", "q13"}
     favoured = {row["item"]: (row["category"], row["favours"]) for row in result["tables"]["items"] if row["flags"]}
     assert favoured == {"q5": ("C", "boys"), "q13": ("C", "girls")}
-    assert "q5: large DIF (C) that favours boys" in said(result)
+    assert "q5: large DIF (C) that favours “boys”" in said(result)
 
 
 def test_purification_drops_the_c_items_but_keeps_the_studied_one(tmp_path):
@@ -195,7 +195,7 @@ def test_crossing_curves_are_found_by_regression(tmp_path):
     crossing = rng.random(len(focal)) < expit(np.where(focal, 2.2, 0.2) * ability)
     result = dif(tmp_path, np.column_stack([scores, crossing]), focal)
     assert result["tables"]["items"][-1]["category"] == "A"
-    assert "q21: DIF that changes with ability: it favours girls more among abler people" in said(result)
+    assert "q21: DIF that changes with ability: it favours “girls” more among abler people" in said(result)
 
 
 def test_data_without_two_groups_is_refused(tmp_path):

@@ -41,9 +41,7 @@ class Contrast:
         return self.people.min(axis=1).round() >= FEWEST_PEOPLE
 
 
-def contrast_groups(
-    pair: Pair, used: Bools, purify: bool = True, progress: Progress = SILENT
-) -> Contrast:
+def contrast_groups(pair: Pair, used: Bools, purify: bool = True, progress: Progress = SILENT) -> Contrast:
     """Matches on the items `used`; to `purify` is to match once more, without those in category C."""
     half = 0.5 if purify else 1.0
     matching = Matching(pair, used, progress.part(0, 0.2 * half))

@@ -12,6 +12,11 @@ SHORT_TOTAL = 10
 MANY_FLAGGED = 0.25
 
 
+def named(group: str) -> str:
+    """A group may be called `1` or `first`, which would not read as a name in a sentence."""
+    return f"“{group}”"
+
+
 def categories(contrast: Contrast, level: Floats) -> Texts:
     words = texts(["A", "B", "C", "no variation", "too few", "not shared"])
     faults = [contrast.people.min(axis=1) == 0, ~contrast.enough, np.isnan(level)]
@@ -66,13 +71,13 @@ def verdict(fit: Dif) -> Finding:
             f"No item could be judged: that takes {FEWEST_PEOPLE} people in each of two groups, whose scores on it "
             "differ. This does not show that the items are fair.",
         )
-    between = f"between {fit.reference} and {listing([g for g, c in pairs(fit) if c.enough.any()], 4)}"
+    between = f"between {named(fit.reference)} and {listing([named(g) for g, c in pairs(fit) if c.enough.any()], 4)}"
     if not marked:
         return Finding("good", f"No DIF that matters {between}, in the {counted(judged, 'item')} judged.")
     return Finding(
         "warning",
         f"{marked:,} of {counted(judged, 'item')} {'shows' if marked == 1 else 'show'} DIF {between}, "
-        f"{f'{large:,}' if large else 'none'} of them large. DIF is a reason to read an item, not proof of unfairness.",
+        f"and it is large in {large or 'none'}. DIF is a reason to read an item, not proof of unfairness.",
     )
 
 
@@ -93,7 +98,8 @@ def findings(fit: Dif, options: DifOptions) -> list[Finding]:
 def _about_flags(fit: Dif, group: str, contrast: Contrast) -> list[Finding]:
     names, own, found = texts(fit.items), level(contrast), []
     large, moderate, uneven, slight = flags(contrast).values()
-    for focal_gains, winner, loser in ((False, fit.reference, group), (True, group, fit.reference)):
+    for focal_gains in (False, True):
+        winner, loser = map(named, (group, fit.reference) if focal_gains else (fit.reference, group))
         side = favours_focal(contrast) == focal_gains
         seen = f"favours {winner}: people in {loser} do worse on it than people in {winner} with the same total"
         review = "Have its wording and content reviewed; if the cause is not what the test should measure, drop it."
@@ -119,8 +125,9 @@ def _about_flags(fit: Dif, group: str, contrast: Contrast) -> list[Finding]:
         )
     if np.count_nonzero(own) > max(3, MANY_FLAGGED * contrast.enough.sum()):
         message = (
-            f"Over a quarter of the items show DIF between {fit.reference} and {group}. The total may not mean the "
-            "same in both groups, and an item can seem to favour one only because others favour the other."
+            f"Over a quarter of the items show DIF between {named(fit.reference)} and {named(group)}. The total "
+            "may not mean the same in both groups, and an item can seem to favour one only because others favour "
+            "the other."
         )
         found.append(Finding("warning", message))
     return found
@@ -128,7 +135,7 @@ def _about_flags(fit: Dif, group: str, contrast: Contrast) -> list[Finding]:
 
 def _about_gaps(fit: Dif, group: str, contrast: Contrast) -> list[Finding]:
     names, category = texts(fit.items), categories(contrast, contrast.mantel["level"])
-    both, few = f"{fit.reference} and {group}", category == "too few"
+    both, few = f"{named(fit.reference)} and {named(group)}", category == "too few"
     why = f"a category takes {FEWEST_PEOPLE} people in each group. That is no sign of fairness; pool more sittings."
     if few.any() and not contrast.enough.any():
         found = [Finding("warning", f"Too few people to compare {both}: {why}")]
@@ -146,7 +153,7 @@ def _about_gaps(fit: Dif, group: str, contrast: Contrast) -> list[Finding]:
 
 
 def _about_matching(fit: Dif, group: str, contrast: Contrast, options: DifOptions) -> list[Finding]:
-    both, found = f"{fit.reference} and {group}", []
+    both, found = f"{named(fit.reference)} and {named(group)}", []
     if contrast.purified.any():
         left_out = listing(texts(fit.items)[contrast.purified])
         found.append(Finding("note", f"{both} were matched again without {left_out}, which at first showed large DIF."))

@@ -48,7 +48,12 @@ TILT = Heading("tilt", "Change in advantage", "How that advantage grows with eac
 
 MOST_OVERVIEWS = 12
 MOST_CURVES = 4
-CATEGORY_SERIES = (("A", "A: negligible", 0), ("B", "B: moderate", 4), ("C", "C: large", 1), ("too few", "Too few", GREY))
+CATEGORY_SERIES = (
+    ("A", "A: negligible", 0),
+    ("B", "B: moderate", 4),
+    ("C", "C: large", 1),
+    ("too few", "Too few", GREY),
+)
 
 
 def present(fit: Dif, options: DifOptions) -> Result:
@@ -105,7 +110,9 @@ def _items_table(fit: Dif) -> Table:
             *map(Heading.of, (MEAN_REFERENCE, MEAN_FOCAL), contrast.means.T),
         ]
 
-    note = f"Mantel-Haenszel, against {fit.reference}. Items with several marks get their category from the effect size."
+    note = (
+        f"Mantel-Haenszel, against {fit.reference}. Items with several marks get their category from the effect size."
+    )
     return Table("items", "Items", _by_item_and_group(fit, columns), note)
 
 
@@ -156,7 +163,7 @@ def _overview(fit: Dif, number: int, group: str, contrast: Contrast) -> Figure:
         Axis("Position of the item", ends),
         Axis("Delta", round_limits(-reach, reach)),
         series,
-        f"Items above 0 favour {group}, and items below favour {fit.reference}. Beyond the dashes, DIF can be large.",
+        f"Items above 0 favour “{group}”, and those below “{fit.reference}”. Beyond the dashes, DIF can be large.",
     )
 
 
