@@ -159,7 +159,8 @@ def _notes(columns: list[TextColumn], filled: Ints, body: Bools) -> Bools:
         column = next(column for column in columns if column[row])
         usual = column.labels[column.codes[data[-200:]]]
         wordier = len(column[row].split()) > max(len(text.split()) for text in usual)
-        notes[row] = wordier or len(column[row]) > 2 * max(map(len, usual)) or not body[data[-1] : row].all()
+        ruled = not any(character.isalnum() for character in column[row])
+        notes[row] = ruled or wordier or len(column[row]) > 2 * max(map(len, usual)) or not body[data[-1] : row].all()
     return notes
 
 

@@ -26,6 +26,9 @@ def without_summary_rows(frame: Frame) -> Frame:
             return without_summary_rows(_drop(frame, 0, "the full marks"))
     for first in ends:
         closing = range(first, len(frame))
+        # A person's row of letters has a number or two that could match by chance, such as the identifier.
+        if sum(bool(column[first]) for column in frame.columns.values()) > 2 * len(numeric):
+            continue
         if all(
             _summarizes(numeric, first, row) or (row > first and _is_extreme(numeric, first, row)) for row in closing
         ):
@@ -75,7 +78,7 @@ def _summarizes(columns: list[TextColumn], first: int, row: int) -> bool:
         decimals = len(re.split(r"[.,]", text)[1]) if re.search(r"[.,]", text) else 0
         matches.append(np.abs(statistics - shown) <= 0.5001 * 10.0 ** -min(decimals, 9))
         foreign += shown not in values
-    enough = len(matches) >= max(len(columns) / 2, 1) and foreign >= len(matches) / 2
+    enough = len(matches) >= max(len(columns) / 2, 2) and foreign >= len(matches) / 2
     return bool(enough and np.mean(matches, axis=0).max() >= 0.8)
 
 

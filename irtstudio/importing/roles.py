@@ -242,7 +242,8 @@ def _unlike(
     name: str, profile: _Profile, peers: list[_Profile], place: int, numbered: bool, recipe: Recipe
 ) -> str | None:
     """Why a column is not one of the items, if it is not. `place` is −1 before them, 0 among them, 1 after."""
-    if _BACKGROUND_WORDS.fullmatch(name_key(name)):
+    like_a_peer = any(set(profile.counts) <= set(peer.counts) for peer in peers)
+    if _BACKGROUND_WORDS.fullmatch(name_key(name)) and (place or not like_a_peer):
         return "it describes the person"
     if profile.letters:
         options = {label for peer in peers for label in peer.counts}

@@ -10,6 +10,7 @@ from irtstudio.gui.theme import quiet_colour, tint
 from irtstudio.gui.widgets.basics import tooltip
 from irtstudio.gui.widgets.table_view import ROOT, Index, Role, selected_ranges
 from irtstudio.importing.frame import ABSENT
+from irtstudio.importing.recipe import Recipe
 from irtstudio.importing.responses import Draft
 from irtstudio.importing.roles import ROLE_WORDS
 
@@ -19,13 +20,19 @@ SHOWN_ROWS = 200
 class _PreviewModel(QAbstractTableModel):
     """Without a table to show, it shows the sheet as it is, so that the user can see what went wrong."""
 
-    def __init__(self, draft: Draft) -> None:
-        super().__init__()
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(view)
+        self.load(Draft(Recipe()))
+
+    def load(self, draft: Draft) -> None:
+        self.beginResetModel()
         frame, sheet = draft.frame, draft.sheets[0] if draft.sheets else None
         self.roles = draft.roles
         self.names = list(frame.columns) if frame else [str(k + 1) for k in range(len(sheet.columns) if sheet else 0)]
         self.columns = list(frame.columns.values()) if frame else sheet.columns if sheet else []
         self._lines = list(frame.lines[:SHOWN_ROWS] if frame else sheet.lines[:SHOWN_ROWS] if sheet else [])
+        self.has_table = frame is not None
+        self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self._lines) + 1
@@ -68,7 +75,8 @@ class ColumnPreview(QTableView):
         super().__init__(wordWrap=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName("Preview")
-        self._model: _PreviewModel | None = None
+        self._model = _PreviewModel(self)
+        self.setModel(self._model)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.menu = QMenu(self)
@@ -81,10 +89,8 @@ class ColumnPreview(QTableView):
 
     def show_draft(self, draft: Draft) -> None:
         scrolled, current = self.horizontalScrollBar().value(), self.currentIndex().column()
-        self._editable = draft.frame is not None
-        model = _PreviewModel(draft)
-        self.setModel(model)
-        self._model, metrics = model, self.fontMetrics()
+        model, metrics = self._model, self.fontMetrics()
+        model.load(draft)
         for position, name in enumerate(model.names):
             rows = range(min(model.rowCount(), 12 if position < 100 else 1))
             longest = max([name, *(model.data(model.index(row, position)) for row in rows)], key=len)
@@ -93,10 +99,9 @@ class ColumnPreview(QTableView):
         self.horizontalScrollBar().setValue(scrolled)
 
     def _offer(self, index: Index) -> None:
-        if index.isValid() and self._editable:
+        if index.isValid() and self._model.has_table:
             self.menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
 
     def _choose(self, kind: str) -> None:
-        if self._model is not None:
-            spans = [range(span.left(), span.right() + 1) for span in selected_ranges(self)]
-            self.role_chosen.emit([self._model.names[k] for k in sorted({k for span in spans for k in span})], kind)
+        chosen = {k for span in selected_ranges(self) for k in range(span.left(), span.right() + 1)}
+        self.role_chosen.emit([self._model.names[k] for k in sorted(chosen)], kind)

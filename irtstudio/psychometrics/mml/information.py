@@ -17,9 +17,11 @@ from irtstudio.psychometrics.mml.likelihood import Expectation, Likelihood
 from irtstudio.psychometrics.posterior import Posterior
 from irtstudio.psychometrics.progress import Progress
 
-MOST_TERMS = 8
+MOST_TERMS = 20
 # The expansion ends when the next term, judged from the last two, would add less than this share.
+# It is far smaller for a short test, where nearly all the information is missing and little is left to subtract from.
 NEGLIGIBLE_SHARE = 1e-4
+LONG_TEST = 60
 NUDGE = 1e-6
 
 
@@ -96,6 +98,7 @@ def _subtract_missing(
         own = [part for kind in kinds if (part := _BlockScores(kind, posterior)).positions.size]
         places = np.concatenate([*(place[part.positions] for part in own), people_places])
         missing, sizes = np.zeros((len(places), len(places))), []
+        negligible = NEGLIGIBLE_SHARE * min(posterior.block.longest_paper / LONG_TEST, 1) ** 3
         for contrast in _contrasts(posterior, population.weights[posterior.rows]):
             progress()
             people = population.scores(prior, posterior.rows, posterior.nodes, contrast)[population.free]
@@ -103,7 +106,7 @@ def _subtract_missing(
             term = scores @ scores.T
             missing += term
             sizes.append(float(term.trace()) + 1e-300)
-            if len(sizes) > 1 and sizes[-1] ** 2 / sizes[-2] < NEGLIGIBLE_SHARE * sum(sizes):
+            if len(sizes) > 1 and sizes[-1] ** 2 / sizes[-2] < negligible * sum(sizes):
                 break
         with lock:
             information[np.ix_(places, places)] -= missing
@@ -135,7 +138,7 @@ def _contrasts(posterior: Posterior, weights: Floats) -> Iterator[Floats]:
     z = ((posterior.nodes[:, None] - posterior.mean) / np.sqrt(posterior.variance)).astype(np.float32)
     scaled = density * np.sqrt(weights).astype(np.float32)
     previous, current, norm = np.ones_like(z), z, np.ones(len(weights), dtype=np.float32)
-    for _ in range(MOST_TERMS):
+    for _ in range(min(MOST_TERMS, len(density) - 3)):
         yield scaled * current
         raised = z * current
         following = raised - np.einsum("qn,qn,qn->n", density, raised, current) * current - norm * previous
