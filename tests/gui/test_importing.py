@@ -1,0 +1,97 @@
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QApplication
+
+from irtstudio.gui.panels.dataset import ScoringEditor
+from tests.gui.test_main_job import click_cell
+from tests.support import logistic_exam, write_scores
+
+RIGHT = logistic_exam(80, 6)[0]
+LETTERS = np.where(RIGHT, "B", np.random.default_rng(0).choice(list("ACD"), RIGHT.shape))
+
+
+def paste_key(_, editor):
+    QApplication.clipboard().setText("BBBBBB")
+    editor.paste()
+
+
+def test_a_scanner_file_through_the_ruler_and_a_typed_key(user, tmp_path):
+    (path := tmp_path / "scan.dat").write_text("".join(f"{n:04d}{''.join(own)}\n" for n, own in enumerate(LETTERS)))
+    user.menu("Open data", [path])
+    importer = user.window.importer
+    importer.tabs.setCurrentWidget(importer.ruler)
+    for first, last, button in ((0, 4, importer.ruler.identifier), (4, 10, importer.ruler.answers)):
+        cursor = importer.ruler.text.textCursor()
+        cursor.setPosition(first)
+        cursor.setPosition(last, QTextCursor.MoveMode.KeepAnchor)
+        importer.ruler.text.setTextCursor(cursor)
+        user.click(button)
+    user.replies.append(paste_key)
+    user.press("Type the key")
+    user.press("Import")
+    data = user.project.selected.value
+    assert data.roster.ids[7] == "0007"
+    np.testing.assert_array_equal(data.whole_scores(), RIGHT)
+
+
+def test_a_doubt_is_asked_and_the_answer_goes_into_a_recipe(user, tmp_path):
+    scores = RIGHT.copy()
+    scores[4, 1] = 9
+    user.menu("Open data", [path := write_scores(tmp_path / "exam.csv", scores)])
+    assert "line 6: q2 has “9”" in user.window.importer.banner.message.text
+    user.press("“9” means no answer")
+    user.replies.append(tmp_path / "recipe.json")
+    user.press("Save the recipe")
+    user.press("Cancel")
+    user.menu("Open data", [path])
+    user.replies.append([tmp_path / "recipe.json"])
+    user.press("Use a recipe")
+    user.press("Import")
+    assert user.project.selected.value.whole_scores()[4, 1] == -1
+    user.press("Skipped: count as wrong")
+    assert user.project.selected.value.whole_scores()[4, 1] == 0
+
+
+def test_a_key_edit_marks_runs_stale_and_can_be_undone(user, tmp_path):
+    user.click(user.window.start.examples["science"])
+    user.press("Import")
+    data = user.project.selected
+    before = user.run("classical").table("summary")["alpha"][0]
+    user.project.select(data.id)
+    editor = user.tab("Key and scoring").findChild(ScoringEditor).editor
+    for typed in ("Z", "C"):
+        click_cell(user, editor, 13, 1)
+        user.qtbot.keyClicks(editor, typed)
+        user.qtbot.keyClick(editor.focusWidget(), Qt.Key.Key_Return)
+        user.qtbot.wait(5)
+        assert ("Z is not an option" in user.message) == (typed == "Z")
+    (run,) = user.project.runs
+    assert user.project.stale_because(run)
+    user.menu("Undo")
+    assert not user.project.stale_because(run) and editor.keys.rules[13].key == {"A": 1}
+    user.menu("Redo")
+    user.menu("Export Excel report")
+    assert "Out of date, so not exported" in user.message
+    user.press("Run again")
+    (run,) = user.project.runs
+    assert not user.project.stale_because(run) and run.value.table("summary")["alpha"][0] > before
+
+
+def test_a_long_table_sorts_on_a_worker_with_blanks_last(user, tmp_path):
+    scores, *_ = logistic_exam(21_000, 4)
+    ids = np.random.default_rng(0).permutation(21_000).astype(str)
+    ids[5] = ""
+    user.import_files(write_scores(tmp_path / "exam.csv", scores, id=ids))
+    table = user.table("Answers")
+    table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
+    user.wait()
+    assert ids[table.rows.order].tolist() == [*sorted(filter(None, ids), key=int, reverse=True), ""]
+
+
+def test_half_marks_are_offered_doubling(user, tmp_path):
+    user.import_files(write_scores(tmp_path / "exam.csv", (RIGHT + logistic_exam(80, 6, seed=1)[0]) / 2))
+    user.window.offer_analysis("calibrate")
+    user.press("Run")
+    user.press("Double all marks")
+    assert user.project.selected.value.fit.bank.items.steps.tolist() == [2] * 6

@@ -1,0 +1,141 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from io import BytesIO
+
+import numpy as np
+import pytest
+
+import irtstudio
+from irtstudio.errors import InputError
+from irtstudio.project.runs import Entry
+from irtstudio.project.storage import DOCUMENT, open_project, save_project
+
+
+@pytest.fixture(scope="module")
+def entries():
+    data = irtstudio.read_example()
+    return [Entry(data), Entry(irtstudio.run("calibrate", data))]
+
+
+@pytest.fixture
+def saved(entries, tmp_path):
+    save_project(entries, path := tmp_path / "exam.irtstudio")
+    return path
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    document = json.loads(members[DOCUMENT])
+    change(document, members)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {DOCUMENT: json.dumps(document)}).items():
+            archive.writestr(name, content)
+
+
+def refused(path):
+    before = path.read_bytes()
+    with pytest.raises(InputError) as raised:
+        open_project(path)
+    assert path.read_bytes() == before
+    return str(raised.value)
+
+
+def test_a_full_disk_leaves_the_old_file_whole(entries, saved, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = saved.read_bytes()
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="disk is full"):
+        save_project(entries[:1], saved)
+    assert saved.read_bytes() == before and list(saved.parent.iterdir()) == [saved]
+
+
+KILLED_WHILE_SAVING = """
+import os, pathlib, random, signal, sys, time
+from irtstudio.project.storage import open_project, save_project
+path = pathlib.Path(sys.argv[1])
+entries = open_project(path)
+random.seed(0)
+for _ in range(100):
+    reader, writer = os.pipe()
+    if not (child := os.fork()):
+        os.write(writer, b".")
+        while True:
+            save_project(entries, path)
+    os.read(reader, 1)
+    time.sleep(random.uniform(0, 0.04))
+    os.kill(child, signal.SIGKILL)
+    os.waitpid(child, 0)
+    assert len(open_project(path)) == len(entries)
+print(len(list(path.parent.glob(".*.part"))))
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_hundred_kills_during_saves_never_damage_the_project(saved):
+    done = subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, saved], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) > 0, "no kill fell in mid-write"
+
+
+def test_truncated_and_foreign_files(saved):
+    saved.write_bytes(saved.read_bytes()[:-500])
+    assert "cut short" in refused(saved)
+    saved.write_text("id,q1\n")
+    assert "not an IRT Studio project" in refused(saved)
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("word/document.xml", "")
+    assert "not an IRT Studio project" in refused(saved)
+
+
+def test_a_newer_file(saved):
+    rewrite(saved, lambda document, _: document.update(format=99, version="9.0"))
+    assert "newer IRT Studio (9.0)" in refused(saved)
+
+
+def test_an_oversized_file(saved, monkeypatch):
+    monkeypatch.setattr("irtstudio.project.storage.MOST_BYTES", 1000)
+    assert "more than a project can hold" in refused(saved)
+
+
+def test_a_pickled_array_is_never_loaded(saved, tmp_path):
+    class MakesAFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    np.save(stream := BytesIO(), np.array([MakesAFolder()]), allow_pickle=True)
+    rewrite(saved, lambda _, members: members.update({name: stream.getvalue() for name in members if "npy" in name}))
+    assert "damaged" in refused(saved) and not (tmp_path / "ran").exists()
+
+
+def test_damage_never_crashes_the_reader(saved):
+    whole, rng, outcomes = saved.read_bytes(), np.random.default_rng(0), set()
+
+    def mangle(document, _):
+        holder = document["entries"] if rng.random() < 0.8 else document
+        while True:
+            keys = list(holder) if isinstance(holder, dict) else range(len(holder))
+            key = keys[rng.integers(len(keys))]
+            if not isinstance(holder[key], dict | list) or not holder[key] or rng.random() < 0.1:
+                holder[key] = [None, -1, "x", [], {}, "arrays/1.npy"][rng.integers(6)]
+                return
+            holder = holder[key]
+
+    for attempt in range(80):
+        damaged = bytearray(whole)
+        if attempt % 4 == 0:
+            damaged[rng.integers(len(whole))] ^= 0xFF
+        saved.write_bytes(damaged)
+        if attempt % 4:
+            rewrite(saved, mangle)
+        try:
+            outcomes.add(type(open_project(saved)))
+        except InputError:
+            outcomes.add(InputError)
+    assert InputError in outcomes

@@ -1,0 +1,126 @@
+"""The engine's estimates and errors, against numerical derivatives of a directly written likelihood."""
+
+import numpy as np
+import pytest
+
+from irtstudio.psychometrics.items import Items
+from irtstudio.psychometrics.mml import Anchors, People, fit_mml
+from irtstudio.psychometrics.simulate import simulate_scores
+from tests.psychometrics.reference import gradient_and_hessian, marginal_loglik
+from tests.support import logistic_exam
+
+
+def assert_is_the_maximum(fit, loglik, estimates, errors):
+    estimates, errors = (np.concatenate([np.ravel(part) for part in parts]) for parts in (estimates, errors))
+    gradient, hessian = gradient_and_hessian(loglik, estimates)
+    covariance = np.linalg.inv(-hessian)
+    assert fit.converged and fit.parameters == len(estimates)
+    assert fit.loglik == pytest.approx(loglik(estimates), abs=0.01)
+    np.testing.assert_allclose(covariance @ gradient / errors, 0, atol=0.02)
+    np.testing.assert_allclose(errors, np.sqrt(covariance.diagonal()), rtol=0.01)
+
+
+def test_2pl_with_booklets_blanks_and_weights():
+    scores, *_ = logistic_exam(400, 6)
+    rng = np.random.default_rng(1)
+    scores[:150, 0] = scores[rng.random(scores.shape) < 0.05] = -1
+    scores[7] = -1
+    weights = rng.uniform(0.3, 2, 400)
+    fit = fit_mml(scores, "2pl", People(weights), priors=None)
+
+    def loglik(x):
+        return marginal_loglik(scores, Items.from_difficulties(x[6:], x[:6]), weights=weights)
+
+    assert_is_the_maximum(fit, loglik, [fit.items.a, fit.items.b], [fit.errors.a, fit.errors.b])
+
+
+def test_3pl():
+    truth = Items.from_difficulties(np.linspace(0, 1, 6), 2.2, 0.2)
+    rng = np.random.default_rng(2)
+    scores = simulate_scores(truth, rng.normal(size=30_000), rng)
+    patterns, counts = np.unique(scores, axis=0, return_counts=True)
+    fit = fit_mml(scores, "3pl", priors=None)
+
+    def loglik(x):
+        return marginal_loglik(patterns, Items.from_difficulties(x[6:12], x[:6], x[12:]), weights=counts)
+
+    items, errors = fit.items, fit.errors
+    assert_is_the_maximum(fit, loglik, [items.a, items.b, items.c], [errors.a, errors.b, errors.c])
+
+
+@pytest.mark.parametrize("model", ["2pl", "grm"])
+def test_polytomous_items(model):
+    rng = np.random.default_rng(3)
+    truth = Items.from_difficulties(np.add.outer(rng.normal(size=4), [-0.8, 0.8]), 1.2, graded=model == "grm")
+    scores = simulate_scores(truth, rng.normal(size=300), rng)
+    fit = fit_mml(scores, model, priors=None)
+
+    def loglik(x):
+        return marginal_loglik(scores, Items.from_difficulties(x[4:].reshape(4, 2), x[:4], graded=model == "grm"))
+
+    assert_is_the_maximum(fit, loglik, [fit.items.a, fit.items.b], [fit.errors.a, fit.errors.b])
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_rasch_with_groups(weighted):
+    group = np.arange(400) % 2
+    scores, *_ = logistic_exam(400, 6, rasch=True, mean=0.8 * group)
+    weights = 1.0 + np.arange(400) % 3 if weighted else None
+    fit = fit_mml(scores, "rasch", People(weights, group))
+
+    def loglik(x):
+        return marginal_loglik(
+            scores, Items.from_difficulties(x[:6]), x[6] * group, x[7:][group], weights if weighted else 1
+        )
+
+    found = fit.population
+    estimates, errors = [fit.items.b, found.mean[1], found.sd], [fit.errors.b, found.se_mean[1], found.se_residual_sd]
+    assert_is_the_maximum(fit, loglik, estimates, errors)
+
+
+def test_1pl_with_an_uncentred_covariate():
+    z = np.random.default_rng(4).normal(3, 2, 400)
+    scores, *_ = logistic_exam(400, 6, mean=0.3 * (z - 3))
+    fit = fit_mml(scores, "1pl", People(covariates=z[:, None]))
+
+    def loglik(x):
+        return marginal_loglik(scores, Items.from_difficulties(x[1:7], x[0]), x[7] * z)
+
+    estimates = [fit.items.a[0], fit.items.b, fit.population.effects]
+    assert_is_the_maximum(fit, loglik, estimates, [fit.errors.a[0], fit.errors.b, fit.population.se_effects])
+
+
+def test_fixed_items_set_the_scale():
+    scores, a, b, _ = logistic_exam(400, 6, mean=0.7)
+    fit = fit_mml(scores, "2pl", anchors=Anchors(np.arange(3), Items.from_difficulties(b[:3], a[:3])), priors=None)
+
+    def loglik(x):
+        return marginal_loglik(scores, Items.from_difficulties([*b[:3], *x[3:6]], [*a[:3], *x[:3]]), x[6], x[7])
+
+    found, errors = fit.population, fit.errors
+    estimates = [fit.items.a[3:], fit.items.b[3:], found.mean, found.sd]
+    assert_is_the_maximum(fit, loglik, estimates, [errors.a[3:], errors.b[3:], found.se_mean, found.se_residual_sd])
+    np.testing.assert_allclose(fit.items.b[:3, 0], b[:3])
+
+
+def test_the_coding_of_a_covariate_changes_only_the_origin():
+    z = np.random.default_rng(5).normal(size=(500, 1))
+    scores, *_ = logistic_exam(500, 8, mean=0.5 * z[:, 0])
+    plain, recoded = (fit_mml(scores, "2pl", People(covariates=each)) for each in (z, 2020 + z / 10))
+    assert recoded.loglik == pytest.approx(plain.loglik, abs=1e-6)
+    np.testing.assert_allclose(
+        recoded.items.b - recoded.population.mean, plain.items.b - plain.population.mean, atol=1e-5
+    )
+
+
+def test_the_grid_follows_a_long_sharp_test():
+    rng = np.random.default_rng(6)
+    scores = simulate_scores(Items.from_difficulties(rng.uniform(-1.5, 1.5, 120), 2.5), rng.normal(size=600), rng)
+    fit = fit_mml(scores, "2pl", standard_errors=False)
+    assert fit.converged and fit.loglik == pytest.approx(marginal_loglik(scores, fit.items), abs=0.01)
+
+
+def test_a_duplicated_item_without_priors_is_not_called_converged():
+    scores, *_ = logistic_exam(300, 5)
+    fit = fit_mml(np.column_stack([scores, scores[:, 2]]), "2pl", priors=None)
+    assert not fit.converged and fit.runaway.tolist() == [False, False, True, False, False, True]

@@ -1,0 +1,65 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from irtstudio.analyses.catalogue import ANALYSES
+from irtstudio.cli import main
+from irtstudio.files import shipped
+from tests.support import command, logistic_exam, refusal, run_json, write_scores
+
+
+def test_run_prints_the_verdict_first_and_loads_no_qt():
+    code = "import sys; from irtstudio.cli import main; main(sys.argv[1:]); assert 'PySide6' not in sys.modules"
+    words = ["run", "calibrate", "--example", "mathematics", "--max-iterations", "2"]
+    done = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.splitlines()[2].startswith("Problem: The calibration did not converge")
+
+
+@pytest.mark.parametrize("analysis", ANALYSES)
+def test_help(analysis, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["run", analysis, "--help"])
+    assert "--out REPORT.xlsx" in capsys.readouterr().out
+
+
+def test_only_the_tables_asked_for():
+    assert list(run_json("calibrate", "--example", "mathematics", "--tables", "items")["tables"]) == ["items"]
+    assert "no table itmes" in refusal("calibrate", "--example", "mathematics", "--tables", "itmes")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--model 5pl", "must be one of rasch"),
+        ("--plausible many", "must be a whole number"),
+        ("--guess 0.25", "applies only with"),
+        ("--scaling 1.7", "a file that was not given"),
+        ("--group school", "no column “school”"),
+        ("--leave-out-items M99", "no M99"),
+        ("--out report.csv", "must end in .xlsx"),
+    ],
+)
+def test_no_setting_is_ignored(words, cause):
+    assert cause in refusal("calibrate", "--example", "mathematics", *words.split())
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    path = write_scores(tmp_path / "exam.xlsx", logistic_exam(30, 4)[0])
+    assert "overwrite exam.xlsx" in refusal("classical", path, "--out", path)
+    assert command("classical", path)[0] == 0
+
+
+def test_the_python_in_the_manual_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, *_ = re.findall(r"```python\n(.*?)```", shipped("docs/python.md").read_text("utf-8"), re.DOTALL)
+    exec(first, {})
+    assert (tmp_path / "report.xlsx").stat().st_size
+
+
+def test_the_manual_has_no_broken_link():
+    pages = {page.name: page.read_text("utf-8") for page in shipped("docs").glob("*.md")}
+    links = {link for text in pages.values() for link in re.findall(r"\]\(([^)#]+)", text)}
+    assert all(shipped(f"docs/{link}").exists() for link in links)
