@@ -61,6 +61,11 @@ class AndersenTest:
     items: Bools
     difficulties: Floats
 
+    @property
+    def typical_gap(self) -> float:
+        """The root mean square difference between two parts."""
+        return float(np.sqrt(2 * self.difficulties.var(axis=0, ddof=1).mean()))
+
 
 def upper_half(scores: Ints, weights: Floats | None = None) -> Ints:
     """1 for the people above the median share of their possible marks, and otherwise 0."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from irtstudio.analyses.calibrate.compute import Calibration
+from irtstudio.analyses.calibrate.fit_advice import FIT_ADVICE, fit_findings, fit_flags
 from irtstudio.analyses.calibrate.options import CalibrateOptions
 from irtstudio.data.text import texts
 from irtstudio.psychometrics.arrays import Bools
@@ -10,6 +11,7 @@ from irtstudio.results.findings import Finding, about_items, counted, listing, p
 
 WEAK_SLOPE = 0.35
 FEW_ANSWERS = 30
+SHORT_FOR_JML = {"rasch": 10, "2pl": 30}
 FAR_FROM_PEOPLE = 4.0
 ENOUGH_PEOPLE = {"rasch": 100, "1pl": 100, "2pl": 250, "grm": 250, "3pl": 1000, "4pl": 2000}
 
@@ -20,21 +22,23 @@ ADVICE = {
     "misfits": "the answers lie far from the model's curve. Look at the item's plot.",
     "off target": "far too easy or too hard for these people, so its difficulty is known only roughly.",
     "few answers": f"answered by fewer than {FEW_ANSWERS} people, so the estimates are rough. Do not bank them.",
+    "slope at its limit": "JML held the slope at its limit, so it is not an estimate. Use MML.",
+    **FIT_ADVICE,
 }
 
 
-def item_flags(fit: Calibration) -> dict[str, Bools]:
+def item_flags(fit: Calibration, options: CalibrateOptions) -> dict[str, Bools]:
     items, (mean, sd) = fit.bank.items, fit.bank.population
     few = fit.counts.sum(axis=1) < FEW_ANSWERS
-    backwards, misfits = items.a < 0, np.zeros(len(items), dtype=bool)
-    if fit.observed is not None:
-        backwards, misfits = backwards | (fit.observed.falls & ~few), fit.observed.misfits
+    backwards, misfit = items.a < 0, fit_flags(fit)
+    if fit.checks is not None:
+        backwards |= fit.checks.observed.falls & ~few
     weak = ~backwards & (items.a * items.steps < WEAK_SLOPE) & (items.a != items.a[0]).any()
     return {
         "runs backwards": backwards,
-        "slope without limit": fit.estimate.runaway,
+        "slope at its limit" if options.method == "jml" else "slope without limit": fit.estimate.runaway,
         "weak": weak,
-        "misfits": misfits & ~backwards,
+        **{name: raised & ~backwards for name, raised in misfit.items()},
         "off target": ~weak & ~backwards & (np.abs(items.location - mean) > FAR_FROM_PEOPLE * max(sd, 1)),
         "few answers": few & ~fit.anchored & (fit.persons >= FEW_ANSWERS),
     }
@@ -45,7 +49,7 @@ def verdict(fit: Calibration, options: CalibrateOptions, flagged: int) -> Findin
     if not estimate.converged:
         cause = (
             "a slope grew without limit"
-            if estimate.runaway.any()
+            if estimate.runaway.any() and options.method == "mml"
             else f"it stopped after {counted(estimate.iterations, 'iteration')}"
         )
         remedy = (
@@ -70,7 +74,10 @@ def verdict(fit: Calibration, options: CalibrateOptions, flagged: int) -> Findin
         return Finding("warning", f"{words} {counted(flagged, 'item needs', 'items need')} a look.")
     if _too_few(fit, options):
         return Finding("warning", f"{words} The sample is small for this model.")
-    return Finding("good", f"{words} No item is flagged.")
+    if any(finding.severity != "note" for finding in fit_findings(fit)):
+        return Finding("warning", f"{words} No item is flagged, but the test as a whole needs a look.")
+    unflagged = "The items' fit was not checked." if fit.checks is None else "No item is flagged."
+    return Finding("good", f"{words} {unflagged}")
 
 
 def _too_few(fit: Calibration, options: CalibrateOptions) -> bool:
@@ -81,15 +88,34 @@ def _too_few(fit: Calibration, options: CalibrateOptions) -> bool:
     )
 
 
+def _about_jml(fit: Calibration, options: CalibrateOptions) -> Finding:
+    corrected = options.model == "rasch" and options.correction
+    short = fit.counts.sum() / fit.persons < SHORT_FOR_JML[options.model]
+    if corrected:
+        words = "JML spreads the difficulties too far; they were multiplied by (k − 1)/k, which removes most of that."
+    elif options.model == "rasch":
+        words = "JML spreads the difficulties too far, however many people there are, and they were not corrected."
+    else:
+        words = "JML exaggerates the differences between slopes, and its standard errors are too small."
+    better = "CML or MML" if options.model == "rasch" else "MML"
+    if short:
+        return Finding("warning", f"{words} On a test this short the bias can be large. Use {better}.")
+    return Finding("note", f"{words} {better} has no such bias.")
+
+
 def findings(fit: Calibration, options: CalibrateOptions, flags: dict[str, Bools]) -> list[Finding]:
     names, items = texts(fit.bank.names), fit.bank.items
     found = []
-    for flag, raised in flags.items():
-        found += about_items("problem" if flag == "runs backwards" else "warning", names[raised], ADVICE[flag])
+    for flag in (flag for flag in flags if flag in ADVICE):
+        found += about_items("problem" if flag == "runs backwards" else "warning", names[flags[flag]], ADVICE[flag])
+    if options.method == "jml":
+        found.append(_about_jml(fit, options))
+    if undrawn := [name for name in options.overlay if name not in fit.bank.names]:
+        found += about_items("note", undrawn, "set aside, so there is no curve to draw with the others.")
     if _too_few(fit, options):
         message = (
-            f"A typical item was answered by {people(np.median(fit.counts.sum(axis=1)))}; the {options.model_name} "
-            f"model needs about {ENOUGH_PEOPLE[options.model]:,} for steady estimates. Mind the standard errors."
+            f"A typical item was answered by {people(np.median(fit.counts.sum(axis=1)))}; a {options.model_name} "
+            f"calibration needs about {ENOUGH_PEOPLE[options.model]:,} for steady estimates. Mind the standard errors."
         )
         found.append(Finding("warning", message))
     for index in np.flatnonzero(~fit.anchored):

@@ -1,24 +1,43 @@
-"""Runs a calibration, and scores the people with it."""
+"""Runs a calibration, scores the people with it, and checks it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from irtstudio.analyses.calibrate import checks
+from irtstudio.analyses.calibrate.checks import ItemChecks, Split
+from irtstudio.analyses.calibrate.conversion import Conversion, convert
+from irtstudio.analyses.calibrate.estimation import Estimated, estimate
 from irtstudio.analyses.calibrate.options import CalibrateInputs, CalibrateOptions
 from irtstudio.analyses.shared.declaration import Work
 from irtstudio.analyses.shared.persons import PersonScores, check_draws, raw_scores, score_people
-from irtstudio.analyses.shared.preparation import design_population, prepare
 from irtstudio.data.bank import Bank
+from irtstudio.data.dataset import Dataset
+from irtstudio.errors import InputError
 from irtstudio.psychometrics.arrays import Bools, Floats
-from irtstudio.psychometrics.mml import MmlFit, fit_mml
-from irtstudio.psychometrics.observed import ObservedCurves, observe_curves
+from irtstudio.psychometrics.conversion import marginal_reliability
+from irtstudio.psychometrics.mml import MmlFit
+from irtstudio.psychometrics.progress import Progress
+from irtstudio.psychometrics.residuals import Residuals
 from irtstudio.psychometrics.scoring import plausible_values
-from irtstudio.results.findings import Finding
+from irtstudio.results.findings import Finding, listing
+
+# The tables that show the items' flags, and so need every check of the items.
+FLAGGED_TABLES = ("items", "fit")
+
+
+@dataclass(frozen=True)
+class Reliabilities:
+    marginal: float
+    separation: float
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """`counts` is items × scores. Parts that nobody asked for are None."""
+    """`counts` is items × scores. Parts that nobody asked for are None.
+
+    `estimate.loglik` is marginal, conditional or joint, as the method is.
+    """
 
     bank: Bank
     estimate: MmlFit
@@ -27,59 +46,79 @@ class Calibration:
     persons: int
     groups: tuple[str, ...]
     terms: tuple[str, ...]
-    scores: PersonScores | None
-    observed: ObservedCurves | None
     notes: tuple[Finding, ...]
+    scores: PersonScores | None
+    reliabilities: Reliabilities | None
+    conversion: Conversion | None
+    residuals: Residuals | None
+    checks: ItemChecks | None
+    splits: tuple[Split, ...]
 
 
 def compute(inputs: CalibrateInputs, options: CalibrateOptions, work: Work) -> Calibration:
     progress, whole = work.progress, options.select(inputs.data)
     progress.part(0, 0, "Preparing")()
     check_draws(len(whole.roster), options.plausible)
-    prepared = prepare(whole, inputs.anchors)
-    data, scores = prepared.data, prepared.scores
-    design = design_population(data, scores, options.groups, options.regression)
-    estimate = fit_mml(
-        scores,
-        options.model,
-        design.people,
-        anchors=prepared.anchors,
-        priors=options.item_priors,
-        max_iterations=options.max_iterations,
-        progress=progress.part(0.05, 0.75, "Estimating the items"),
-    )
-    items, overall = estimate.items, estimate.population.overall
-    prior = estimate.population.prior(design.people)
+    if unknown := [name for name in options.overlay if name not in whole.items]:
+        raise InputError(f"This run has no item {listing(unknown)} to draw (--overlay). Check the spelling.")
+    estimated = estimate(whole, inputs.anchors, options, progress.part(0.02, 0.55, "Estimating the items"))
+    prepared, design, data = estimated.prepared, estimated.design, estimated.prepared.data
 
-    scored = observed = draws = None
-    if work.wants("persons", "summary"):
-        # One prior for all, so that a person's score never depends on their group or covariates.
-        stage = progress.part(0.75, 0.88, "Scoring the people")
-        abilities = score_people(data, scores, items, options.estimator, overall, stage)
-        if options.plausible:
-            stage = progress.part(0.88, 0.92, "Drawing plausible values")
-            draws = plausible_values(
-                scores, items, prior, options.plausible, np.random.default_rng(options.seed), stage
-            )
-        scored = PersonScores(whole.roster, *raw_scores(whole), options.estimator, abilities, draws)
-    if work.wants("items", "fit"):
-        observed = observe_curves(
-            scores, items, prior, design.people.weights, progress.part(0.92, 1, "Checking the fit")
-        )
+    scores = reliabilities = conversion = residuals = item_checks = None
+    splits: tuple[Split, ...] = ()
+    if work.wants("persons", "summary", "conversion"):
+        scores = _score(whole, estimated, options, work, progress.part(0.55, 0.68, "Scoring the people"))
+        stage = progress.part(0.68, 0.7, "Scoring the people")
+        if work.wants("summary"):
+            reliabilities = _reliabilities(estimated, scores, stage)
+        if work.wants("conversion"):
+            conversion = convert(whole, estimated, scores.raw, scores.maximum, options.estimator, stage.part(1, 1))
+    if work.wants(*FLAGGED_TABLES, "persons", "dependence", "components"):
+        residuals = checks.check_residuals(estimated, options, progress.part(0.7, 0.85, "Checking the fit"))
+    if work.wants(*FLAGGED_TABLES):
+        item_checks = checks.check_items(estimated, options, progress.part(0.85, 0.95, "Checking the fit"))
+    if options.method == "cml" and work.wants("andersen"):
+        splits = checks.check_splits(estimated, progress.part(0.95, 1, "Testing the Rasch model"))
 
-    content = tuple(rule.content for rule in data.rules.items)
+    content, overall = tuple(rule.content for rule in data.rules.items), estimated.estimate.population.overall
     name = f"the {options.model_name} calibration of {data.name}"
-    bank = Bank(name, data.items, items, content, (float(overall.mean), float(overall.sd)))
-    notes = (*prepared.findings, *design.findings)
     return Calibration(
-        bank,
-        estimate,
+        Bank(name, data.items, estimated.estimate.items, content, (float(overall.mean), float(overall.sd))),
+        estimated.estimate,
         prepared.anchored,
         prepared.counts,
-        len(scores),
+        len(prepared.scores),
         design.groups,
         design.terms,
-        scored,
-        observed,
-        notes,
+        (*prepared.findings, *design.findings),
+        scores,
+        reliabilities,
+        conversion,
+        residuals,
+        item_checks,
+        splits,
     )
+
+
+def _score(
+    whole: Dataset, estimated: Estimated, options: CalibrateOptions, work: Work, progress: Progress
+) -> PersonScores:
+    data, scores, items = estimated.prepared.data, estimated.prepared.scores, estimated.estimate.items
+    # One prior for all, so that a person's score never depends on their group or covariates.
+    overall, draws = estimated.estimate.population.overall, None
+    abilities = score_people(data, scores, items, options.estimator, overall, progress.part(0, 0.7))
+    if options.plausible and work.wants("persons"):
+        rng, stage = np.random.default_rng(options.seed), progress.part(0.7, 1, "Drawing plausible values")
+        draws = plausible_values(scores, items, estimated.prior, options.plausible, rng, stage)
+    return PersonScores(whole.roster, *raw_scores(whole), options.estimator, abilities, draws)
+
+
+def _reliabilities(estimated: Estimated, scored: PersonScores, progress: Progress) -> Reliabilities:
+    data, scores, items = estimated.prepared.data, estimated.prepared.scores, estimated.estimate.items
+    overall = estimated.estimate.population.overall
+    if scored.estimator in ("map", "eap"):
+        abilities = score_people(data, scores, items, "wle", overall, progress)
+        scored = PersonScores(scored.roster, scored.raw, scored.maximum, "wle", abilities)
+    if not data.scored.all():
+        scores, items = scores.compress(data.scored, axis=1), items.take(data.scored)
+    return Reliabilities(marginal_reliability(scores, items, overall, data.roster.frequencies), scored.reliability)

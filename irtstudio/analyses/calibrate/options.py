@@ -7,6 +7,7 @@ from irtstudio.analyses.shared.declaration import Selection, responses, seed_opt
 from irtstudio.analyses.shared.persons import estimator_option, plausible_option
 from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
+from irtstudio.errors import InputError
 from irtstudio.psychometrics.mml import Model, Priors
 from irtstudio.psychometrics.scoring import Estimator
 from irtstudio.results.options import option
@@ -19,11 +20,23 @@ MODELS: dict[Model, str] = {
     "4pl": "4PL: with guessing and slips",
     "grm": "Graded: for rating scales",
 }
+Method = Literal["mml", "cml", "jml"]
+METHODS: dict[Method, str] = {
+    "mml": "Marginal likelihood (MML)",
+    "cml": "Conditional likelihood (CML)",
+    "jml": "Joint likelihood (JML)",
+}
+_MODELS_OF: dict[Method, tuple[Model, ...]] = {"mml": tuple(MODELS), "cml": ("rasch",), "jml": ("rasch", "2pl")}
+MOST_OVERLAID = 8
 _WITH_SLOPES = ("2pl", "3pl", "4pl", "grm")
 
 
+def _short_name(model: Model) -> str:
+    return MODELS[model].partition(":")[0]
+
+
 def _prior(name: str, label: str, help: str, limits: tuple[float, float], models: tuple[str, ...]) -> Any:
-    needs = {"priors": ("weak",), "model": models}
+    needs = {"method": ("mml",), "priors": ("weak",), "model": models}
     return option(getattr(Priors, name), label, help, limits=limits, advanced=True, only_with=needs)
 
 
@@ -37,29 +50,47 @@ class CalibrateInputs:
 
 @dataclass(frozen=True)
 class CalibrateOptions(Selection):
+    # If it is left unsaid, `__post_init__` chooses one that suits the method.
     model: Model = option(
-        "2pl",
+        None,
         "Model",
-        "Rasch needs about 100 people, the 2PL 250 and the 3PL 1,000. Items with several marks get partial credit.",
+        "Rasch needs about 100 people, the 2PL 250 and the 3PL 1,000. Items with several marks get partial credit. "
+        "With CML and JML, the usual model is Rasch.",
         choices=MODELS,
     )
-    method: Literal["mml"] = option(
+    method: Method = option(
         "mml",
         "Method",
-        "How the items are estimated.",
-        choices={"mml": "Marginal likelihood (MML)"},
+        "MML suits every model. CML (Rasch) assumes nothing about the spread of ability. "
+        "JML (Rasch and 2PL) is biased on short tests, and is for matching other programs.",
+        choices=METHODS,
         advanced=True,
+    )
+    correction: bool = option(
+        True,
+        "Correct the bias of JML",
+        "Multiplies the difficulties by (k − 1)/k, for k items.",
+        advanced=True,
+        only_with={"method": ("jml",), "model": ("rasch",)},
     )
     estimator: Estimator = estimator_option()
     groups: bool = option(True, "A population for each group", "Lets groups differ in mean and spread.", advanced=True)
     regression: bool = option(True, "Use the covariates", "Lets ability depend on the covariates.", advanced=True)
     plausible: int = plausible_option()
+    overlay: tuple[str, ...] = option(
+        (),
+        "Items to draw together",
+        f"Up to {MOST_OVERLAID} items for one figure. By default, some from the easiest to the hardest.",
+        advanced=True,
+        picks="items",
+    )
     priors: Literal["weak", "none"] = option(
         "weak",
         "Priors",
         "Weak priors keep small samples and guessing finite. Rasch and 1PL items need none, and get none.",
         choices={"weak": "Weak", "none": "None"},
         advanced=True,
+        only_with={"method": ("mml",)},
     )
     slope_mean: float = _prior("slope_mean", "Slope prior: mean", "A normal prior on a.", (0, 5), _WITH_SLOPES)
     slope_sd: float = _prior("slope_sd", "Slope prior: SD", "Smaller is stronger.", (0.01, 100), _WITH_SLOPES)
@@ -85,12 +116,24 @@ class CalibrateOptions(Selection):
     )
     seed: int = seed_option()
 
+    def __post_init__(self) -> None:
+        if self.model is None:
+            object.__setattr__(self, "model", "2pl" if self.method == "mml" else "rasch")
+        if self.model in MODELS and self.model not in (models := _MODELS_OF.get(self.method, MODELS)):
+            raise InputError(
+                f"{self.method.upper()} cannot estimate the {_short_name(self.model)} model. Choose the "
+                f"{' or '.join(map(_short_name, models))} model (--model {'|'.join(models)}), or MML (--method mml)."
+            )
+        if len(self.overlay) > MOST_OVERLAID:
+            raise InputError(f"At most {MOST_OVERLAID} items can be drawn together (--overlay). Choose fewer.")
+
     @property
     def model_name(self) -> str:
-        return MODELS[self.model].partition(":")[0]
+        """With the method, unless that is MML."""
+        return _short_name(self.model) + ("" if self.method == "mml" else f" {self.method.upper()}")
 
     @property
     def item_priors(self) -> Priors | None:
-        if self.priors == "none" or self.model not in _WITH_SLOPES:
+        if self.method != "mml" or self.priors == "none" or self.model not in _WITH_SLOPES:
             return None
         return Priors(**{each.name: getattr(self, each.name) for each in fields(Priors)})

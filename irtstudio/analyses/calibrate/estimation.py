@@ -1,0 +1,111 @@
+"""Estimates the items by the chosen method, and the population that goes with them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from irtstudio.analyses.calibrate.options import CalibrateOptions
+from irtstudio.analyses.shared.preparation import ModelData, PopulationDesign, design_population, prepare
+from irtstudio.data.bank import Bank
+from irtstudio.data.dataset import Dataset
+from irtstudio.errors import InputError
+from irtstudio.psychometrics.arrays import Ints
+from irtstudio.psychometrics.cml import fit_cml
+from irtstudio.psychometrics.jml import fit_jml
+from irtstudio.psychometrics.mml import Anchors, MmlFit, fit_mml
+from irtstudio.psychometrics.posterior import Normal
+from irtstudio.psychometrics.progress import Progress
+from irtstudio.psychometrics.rasch import ItemFit, unsuited
+from irtstudio.psychometrics.sufficient import NoEstimate, highest_scores, varied_items
+from irtstudio.results.findings import about_items, listing
+
+
+@dataclass(frozen=True, eq=False)
+class Estimated:
+    """Under CML and JML, `estimate` has their items and likelihood, and the population that those items give."""
+
+    prepared: ModelData
+    design: PopulationDesign
+    estimate: MmlFit
+
+    @property
+    def prior(self) -> Normal:
+        return self.estimate.population.prior(self.design.people)
+
+    def item_parameters(self, options: CalibrateOptions) -> Ints:
+        """How many numbers were estimated for each item."""
+        steps = self.estimate.items.steps
+        asymptotes = {"3pl": 1, "4pl": 2}.get(options.model, 0) * (steps == 1)
+        return (steps + (options.model not in ("rasch", "1pl")) + asymptotes) * ~self.prepared.anchored
+
+
+def estimate(data: Dataset, bank: Bank | None, options: CalibrateOptions, progress: Progress) -> Estimated:
+    prepared, items = prepare(data, bank), None
+    if options.method != "mml":
+        prepared, items = _without_population(prepared, bank, options, progress.part(0, 0.7))
+        progress = progress.part(0.7, 1, "Estimating the population")
+    design = design_population(prepared.data, prepared.scores, options.groups, options.regression)
+    found = fit_mml(
+        prepared.scores,
+        options.model,
+        design.people,
+        anchors=prepared.anchors if items is None else Anchors(np.arange(len(items.items)), items.items),
+        priors=options.item_priors,
+        max_iterations=options.max_iterations,
+        progress=progress,
+    )
+    if items is not None:
+        found = MmlFit(
+            items.items,
+            items.errors,
+            found.population,
+            items.loglik,
+            items.parameters,
+            items.converged and found.converged,
+            items.iterations,
+            items.bounded,
+        )
+    return Estimated(prepared, design, found)
+
+
+def _without_population(
+    prepared: ModelData, bank: Bank | None, options: CalibrateOptions, progress: Progress
+) -> tuple[ModelData, ItemFit]:
+    data, anchors, method = prepared.data, prepared.anchors, options.method.upper()
+    if anchors is not None and (other := unsuited(anchors.items, options.model == "rasch")).any():
+        raise InputError(
+            f"{listing(data.item_names[anchors.columns[other]])}: the banked values belong to another model, which "
+            f"{options.model_name} cannot hold fixed. Use MML (--method mml), or a bank of the same model."
+        )
+    try:
+        return prepared, _fit(prepared, options, progress)
+    except NoEstimate as failure:
+        steps = highest_scores(prepared.scores, data.roster.weights, anchors)
+        kept = varied_items(prepared.scores, steps, data.roster.weights, prepared.anchored)
+        if kept.all() or kept.sum() < 2:
+            raise InputError(
+                f"{data.name}: {method} estimates do not exist, because nobody's answers show how much harder or "
+                f"easier {listing(data.item_names[failure.columns])} {'is' if len(failure.columns) == 1 else 'are'} "
+                "than the other items. Use MML (--method mml), which needs no such answers, or leave them out."
+            ) from None
+    why = (
+        f"everybody got the same marks but for zero and perfect papers, which {method} cannot use, so it was set "
+        "aside. MML would keep it."
+    )
+    rest, notes = prepare(data.take(items=kept), bank), about_items("warning", data.item_names[~kept], why)
+    return _without_population(replace(rest, findings=(*prepared.findings, *notes)), bank, options, progress)
+
+
+def _fit(prepared: ModelData, options: CalibrateOptions, progress: Progress) -> ItemFit:
+    scores, weights, anchors = prepared.scores, prepared.data.roster.frequencies, prepared.anchors
+    if options.method == "cml":
+        return fit_cml(scores, weights, anchors=anchors, max_iterations=options.max_iterations, progress=progress)
+    return fit_jml(
+        scores,
+        "rasch" if options.model == "rasch" else "2pl",
+        weights,
+        corrected=options.correction,
+        anchors=anchors,
+        max_iterations=options.max_iterations,
+        progress=progress,
+    )

@@ -1,0 +1,84 @@
+"""The figures that only a calibration has."""
+
+import numpy as np
+
+from irtstudio.analyses.calibrate.checks import Split
+from irtstudio.analyses.calibrate.compute import Calibration
+from irtstudio.analyses.calibrate.fit_advice import NOISY_INFIT, PREDICTABLE_INFIT
+from irtstudio.analyses.calibrate.options import CalibrateOptions
+from irtstudio.analyses.shared import curves
+from irtstudio.data.text import positions, texts
+from irtstudio.psychometrics.arrays import Floats, Ints, Texts
+from irtstudio.results.figures import GREY, Axis, Figure, Series, round_limits
+
+OVERLAID_BY_DEFAULT = 5
+DIFFICULTY = "Difficulty of the item"
+
+
+def calibration_figures(fit: Calibration, options: CalibrateOptions) -> list[Figure]:
+    bank, names = fit.bank, texts(fit.bank.names)
+    figures = curves.whole_test_figures(bank.items, bank.population)
+    if fit.scores is not None:
+        theta, weights = fit.scores.abilities.theta, fit.scores.roster.frequencies
+        figures.insert(1, curves.wright_map(bank.names, bank.items, bank.population, theta, weights))
+    figures.append(curves.overlay_figure(bank.names, _overlaid(fit, options), bank.items, bank.population))
+    if (residuals := fit.residuals) is not None:
+        if np.isfinite(residuals.infit.value).any():
+            figures.append(_infit(bank.items.location, residuals.infit.value, names))
+        if residuals.components is not None:
+            figures.append(_loadings(bank.items.location, residuals.components.loadings, names))
+    return figures + [_invariance(split, names) for split in fit.splits if split.test is not None]
+
+
+def _overlaid(fit: Calibration, options: CalibrateOptions) -> Ints:
+    chosen = positions(options.overlay, fit.bank.names)
+    if (chosen >= 0).any():
+        return chosen[chosen >= 0]
+    order = np.argsort(fit.bank.items.location, kind="stable")
+    return order[np.unique(np.linspace(0, len(order) - 1, OVERLAID_BY_DEFAULT).round().astype(int))]
+
+
+def _span(values: Floats) -> tuple[float, float]:
+    return round_limits(float(np.nanmin(values)) - 0.1, float(np.nanmax(values)) + 0.1)
+
+
+def _infit(location: Floats, infit: Floats, names: Texts) -> Figure:
+    low, high = _span(location)
+    band = np.array([low, high, np.nan, low, high]), np.repeat([PREDICTABLE_INFIT, np.nan, NOISY_INFIT], [2, 1, 2])
+    return Figure(
+        "infit",
+        "Item fit",
+        Axis(DIFFICULTY, (low, high)),
+        Axis("Infit", _span(np.append(infit, band[1]))),
+        [Series("", *band, "dashed", GREY), Series("Items", location, infit, "points", 0, names.tolist())],
+        "Each point is an item. Those above the upper line are noisy, and blur the scores.",
+    )
+
+
+def _loadings(location: Floats, loadings: Floats, names: Texts) -> Figure:
+    return Figure(
+        "loadings",
+        "Strongest pattern in the residuals",
+        Axis(DIFFICULTY, _span(location)),
+        Axis("Residual loading", (-1, 1)),
+        [Series("Items", location, loadings, "points", 2, names.tolist())],
+        "Each point is an item. Separate clusters at the top and the bottom may measure different things.",
+    )
+
+
+def _invariance(split: Split, names: Texts) -> Figure:
+    assert split.test is not None
+    (first, *others), labels = split.test.difficulties, names[split.test.items].tolist()
+    limits = _span(split.test.difficulties)
+    points = [
+        Series(part, first, own, "points", colour, labels)
+        for colour, (part, own) in enumerate(zip(split.parts[1:], others, strict=True))
+    ]
+    return Figure(
+        "invariance_" + split.name.lower().replace(" ", "_"),
+        f"Difficulties by {split.name.lower()}",
+        Axis(f"Difficulty: {split.parts[0]}", limits),
+        Axis(f"Difficulty: {split.parts[1] if len(others) == 1 else 'other groups'}", limits),
+        [Series("", np.array(limits), np.array(limits), "dashed", GREY), *points],
+        "Each point is an item. Under the Rasch model, they lie along the line.",
+    )

@@ -1,0 +1,126 @@
+"""Which misfits are large enough to matter, and what to do about them."""
+
+import numpy as np
+
+from irtstudio.analyses.calibrate.checks import Split
+from irtstudio.analyses.calibrate.compute import Calibration
+from irtstudio.data.text import texts
+from irtstudio.psychometrics import dependence
+from irtstudio.psychometrics.arrays import Bools, Texts
+from irtstudio.psychometrics.chi_squares import upper_tail
+from irtstudio.psychometrics.dependence import Components, Pairs
+from irtstudio.psychometrics.residuals import MeanSquares
+from irtstudio.results.findings import Finding, about_people, listing
+
+NOISY_INFIT, NOISY_OUTFIT, PREDICTABLE_INFIT = 1.3, 1.5, 0.7
+# On a shorter test, estimating θ takes so much out of the residuals that every infit is low.
+FEWEST_FOR_PREDICTABLE = 10
+MISFIT_RMSEA = 0.06
+UNUSUAL_LZ = -3.0
+# Chance alone gives fewer unusual papers than this.
+MANY_UNUSUAL = 0.02
+UNEQUAL_DIFFICULTIES = 0.3
+
+FIT_ADVICE = {
+    "noisy": "the answers are less predictable than the model expects (infit above 1.3 or outfit above 1.5), which "
+    "blurs the scores. Look for guessing, unclear wording or a second right answer.",
+    "too predictable": "separates people more sharply than the model allows (infit under 0.7). That does little "
+    "harm, unless the item repeats another one.",
+}
+
+
+def fit_flags(fit: Calibration) -> dict[str, Bools]:
+    """Each needs a misfit that is both large and beyond chance."""
+    flags = {name: np.zeros(len(fit.counts), dtype=bool) for name in ("misfits", *FIT_ADVICE, "dependent")}
+    if fit.checks is not None:
+        s_x2 = fit.checks.s_x2
+        flags["misfits"] = fit.checks.observed.misfits | ((s_x2.rmsea > MISFIT_RMSEA) & (s_x2.p < 0.001))
+    if (residuals := fit.residuals) is not None:
+        infit, outfit, slopes = residuals.infit, residuals.outfit, fit.bank.items.a
+        flags["noisy"] = ((infit.value > NOISY_INFIT) & _clear(infit)) | (
+            (outfit.value > NOISY_OUTFIT) & _clear(outfit)
+        )
+        # A steep item of a model with slopes always has a low infit, because it sets θ itself.
+        if (slopes == slopes[0]).all() and fit.counts.sum() >= FEWEST_FOR_PREDICTABLE * fit.persons:
+            flags["too predictable"] = (infit.value < PREDICTABLE_INFIT) & _clear(infit)
+        if residuals.pairs is not None:
+            flags["dependent"][residuals.pairs.items[residuals.pairs.dependent]] = True
+    return flags
+
+
+def _clear(mean_squares: MeanSquares) -> Bools:
+    return np.abs(mean_squares.value - 1) > 3 * mean_squares.se
+
+
+def fit_findings(fit: Calibration) -> list[Finding]:
+    names, found = texts(fit.bank.names), []
+    if (residuals := fit.residuals) is not None:
+        if residuals.pairs is not None:
+            found += _about_pairs(residuals.pairs, names)
+        if residuals.components is not None:
+            found += _about_components(residuals.components, names)
+        if len(names) > dependence.MOST_ITEMS:
+            message = f"Q3 and residual components are computed for up to {dependence.MOST_ITEMS:,} items."
+            found.append(Finding("note", f"{message} To see them, calibrate a part of the items."))
+        if fit.scores is not None:
+            unusual = residuals.lz < UNUSUAL_LZ
+            message = (
+                "An unusual pattern of answers, such as hard items right and easy ones wrong, was seen for {who}. "
+                "Their scores may mislead. Chance alone gives a few in a thousand, so this is never proof of cheating; "
+                "look for a shifted answer sheet or a wrong form."
+            )
+            many = unusual.sum() > max(MANY_UNUSUAL * len(unusual), 3)
+            found += about_people("warning" if many else "note", fit.scores.roster.ids[unusual], message)
+    if fit.checks is not None and fit.checks.s_x2.people.sum() < 0.8 * fit.counts.sum() and not _weighted(fit):
+        message = "S-X² needs many people with exactly the same items, so here it leaves out many of the answers."
+        found.append(Finding("note", f"{message} Go by infit, outfit and RMSD, which use them all."))
+    return found + [_about_split(split, names) for split in fit.splits]
+
+
+def _weighted(fit: Calibration) -> bool:
+    return bool(fit.estimate.population.size.sum() > fit.persons + 0.5)
+
+
+def _about_pairs(pairs: Pairs, names: Texts) -> list[Finding]:
+    dependent = pairs.items[pairs.dependent]
+    if not len(dependent):
+        return []
+    message = (
+        f"{listing([f'{first} with {second}' for first, second in names[dependent]], 12)}: the answers go together "
+        "beyond what ability explains, so the test looks more precise than it is. Look for a shared passage or an "
+        "item that gives another away; score such items as one, or drop one."
+    )
+    return [Finding("warning", message, tuple(names[np.unique(dependent)]))]
+
+
+def _about_components(components: Components, names: Texts) -> list[Finding]:
+    if not components.second_dimension:
+        return []
+    loadings = np.nan_to_num(components.loadings)
+    order, strong = np.argsort(-np.abs(loadings), kind="stable"), np.abs(loadings).max() / 2
+    one, other = (names[order[sign * loadings[order] >= strong]] for sign in (1, -1))
+    message = (
+        f"The test may measure a second thing, worth {components.eigenvalues[0]:.1f} items: it sets {listing(one)} "
+        f"apart from {listing(other) or 'the rest'}. If their content differs, consider a score for each."
+    )
+    return [Finding("warning", message)]
+
+
+def _about_split(split: Split, names: Texts) -> Finding:
+    test, by = split.test, split.name.lower()
+    if test is None:
+        return Finding("note", f"Andersen's test by {by} could not be made: the parts cannot be calibrated apart.")
+    p = float(upper_tail(np.array(test.statistic), np.array(test.df)))
+    lead = f"Andersen's test by {by} ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})"
+    if p >= 0.05:
+        return Finding("note", f"{lead} finds no difference in the difficulties, as the Rasch model requires.")
+    if p >= 0.01 or test.typical_gap < UNEQUAL_DIFFICULTIES:
+        size = "little enough to ignore" if test.typical_gap < UNEQUAL_DIFFICULTIES else "which may still be chance"
+        return Finding("note", f"{lead} finds that difficulties typically differ by {test.typical_gap:.2f}, {size}.")
+    worst = names[test.items][np.argsort(-np.ptp(test.difficulties, axis=0), kind="stable")[:3]]
+    remedy = "Check the items for DIF." if split.name == "Group" else "Review those items, or try the 2PL."
+    message = (
+        f"{lead} finds that difficulties typically differ by {test.typical_gap:.2f}, most for {listing(worst)}. "
+        f"Under the Rasch model they would not. {remedy}"
+    )
+    return Finding("warning", message)
