@@ -1,5 +1,6 @@
 """The hand-written tabs of test design."""
 
 from irtstudio.gui.widgets.lazy_tabs import ExtraTabs
+from irtstudio.gui.widgets.live_cat import LiveCat
 
-TABS: ExtraTabs = {}
+TABS: ExtraTabs = {"cat": [("Watch one test", LiveCat)]}
