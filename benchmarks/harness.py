@@ -73,14 +73,18 @@ class Bench:
 
     def ours(self, work: Callable[[], Value], within: float | None = None, megabytes: float | None = None) -> Value:
         """Times the row's main work, against its limits."""
-        self.seconds, value = self.time(work)
+        seconds, value = self.time(work)
+        self.record(seconds, within, megabytes)
+        return value
+
+    def record(self, seconds: float, within: float | None = None, megabytes: float | None = None) -> None:
+        self.seconds = seconds
         whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
         self.peak_mb = max(resource.getrusage(each).ru_maxrss for each in whose) / 1024
         if within:
             self.require(self.seconds <= within, f"target {within:g} s")
         if megabytes:
             self.require(self.peak_mb <= megabytes, f"target {megabytes:,.0f} MB")
-        return value
 
     def require(self, met: bool, words: str) -> None:
         (self.remarks if met else self.missed).append(words)

@@ -1,0 +1,215 @@
+"""What the user waits for: through Python, the command line and the window."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import irtstudio
+from benchmarks.harness import Bench, benchmark
+from benchmarks.workloads import exam
+
+LONGEST_FREEZE = 0.1
+_WRITE = """
+import sys, numpy as np, pandas as pd
+from benchmarks.workloads import exam
+people, items, seed = map(int, sys.argv[2:])
+table = pd.DataFrame(exam(np.random.default_rng(seed), people, items, "2pl")).add_prefix("q")
+table.set_axis([f"c{n:07d}" for n in range(people)]).rename_axis("id").to_csv(sys.argv[1])
+"""
+
+
+def exam_file(bench: Bench, people: int, items: int) -> Path:
+    """Written by another process, so that this one's peak memory is the product's."""
+    path = bench.folder / f"exam-{people}.csv"
+    subprocess.run(
+        [sys.executable, "-c", _WRITE, path, *map(str, (people, items, bench.rng.integers(10**6)))], check=True
+    )
+    return path
+
+
+def command(*words: object) -> None:
+    subprocess.run([sys.executable, "-m", "irtstudio", "run", *map(str, words)], check=True, stdout=subprocess.DEVNULL)
+
+
+@benchmark("Python: import a CSV of 100,000 × 60")
+def import_csv(bench: Bench) -> None:
+    path = exam_file(bench, 100_000, 60)
+    bench.ours(lambda: irtstudio.read_responses(path), within=1)
+
+
+@benchmark("Python: import a CSV of 1,000,000 × 100")
+def import_huge_csv(bench: Bench) -> None:
+    path = exam_file(bench, 1_000_000, 100)
+    bench.ours(lambda: irtstudio.read_responses(path), within=15, megabytes=1500)
+
+
+@benchmark("Python: import a workbook of 20,000 × 60")
+def import_workbook(bench: Bench) -> None:
+    pd.DataFrame(exam(bench.rng, 20_000, 60, "2pl")).add_prefix("q").to_excel(
+        path := bench.folder / "exam.xlsx", index=False
+    )
+    bench.ours(lambda: irtstudio.read_responses(path))
+
+
+@benchmark("Python: item analysis, 100,000 × 60")
+def item_analysis(bench: Bench) -> None:
+    data = irtstudio.read_responses(exam_file(bench, 100_000, 60))
+    bench.ours(lambda: irtstudio.run("classical", data), within=0.1)
+
+
+@benchmark("Python: Excel report of a 2PL on 100,000 × 60, with every person")
+def report(bench: Bench) -> None:
+    run = irtstudio.run("calibrate", exam_file(bench, 100_000, 60))
+    bench.ours(lambda: irtstudio.write_report(run, bench.folder / "report.xlsx"), within=8)
+
+
+@benchmark("Command line: CSV of 500 × 30 to a 2PL and its report")
+def command_small(bench: Bench) -> None:
+    path = exam_file(bench, 500, 30)
+    bench.ours(lambda: command("calibrate", path, "--out", bench.folder / "report.xlsx"))
+
+
+@benchmark("Command line: CSV of 1,000,000 × 100 to a 2PL with fit and scores")
+def command_huge(bench: Bench) -> None:
+    tenth, path = exam_file(bench, 100_000, 100), exam_file(bench, 1_000_000, 100)
+    bench.ours(lambda: command("calibrate", tenth))
+    seconds, megabytes = bench.seconds, bench.peak_mb
+    bench.ours(lambda: command("calibrate", path), within=40, megabytes=2000)
+    slower, larger = bench.seconds / seconds, bench.peak_mb / megabytes
+    words = f"{slower:.1f}× the time and {larger:.1f}× the memory of 100,000 people (targets 12× and 10×)"
+    bench.require(slower <= 12 and larger <= 10, words)
+
+
+def _isolate(bench: Bench) -> None:
+    os.environ.update(XDG_CONFIG_HOME=str(bench.folder), XDG_DATA_HOME=str(bench.folder))
+    os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
+
+
+@benchmark("Window: launch until it is drawn")
+def launch(bench: Bench) -> None:
+    _isolate(bench)
+    code = (
+        "import os; from irtstudio.gui.window import MainWindow; from irtstudio.cli import main;"
+        "MainWindow.paintEvent = lambda *_: os._exit(0); main([])"
+    )
+    bench.ours(lambda: subprocess.run([sys.executable, "-c", code], check=True), within=1.5)
+
+
+class Watched:
+    """A real window, with a fast timer whose longest gap is the longest freeze."""
+
+    def __init__(self, bench: Bench) -> None:
+        _isolate(bench)
+        from PySide6.QtCore import QTimer
+        from PySide6.QtWidgets import QApplication
+
+        from irtstudio.gui.app import prepare_application
+        from irtstudio.gui.window import MainWindow
+
+        self._application = QApplication([])
+        prepare_application()
+        self.window = MainWindow()
+        self.window.resize(1366, 730)
+        self.window.show()
+        self.freezes: dict[str, float] = {}
+        self._step, self._last = "", time.perf_counter()
+        self._timer = QTimer(interval=4)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        self.do("", lambda: None)
+
+    def _tick(self) -> None:
+        now = time.perf_counter()
+        self.freezes[self._step] = max(self.freezes.get(self._step, 0), now - self._last)
+        self._last = now
+
+    def pause(self, milliseconds: int) -> None:
+        from PySide6.QtCore import QEventLoop, QTimer
+
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+
+    def do(self, step: str, action: Callable[[], object]) -> float:
+        """The seconds until the action's jobs are done."""
+        self._step, self._last = step, (start := time.perf_counter())
+        action()
+        self.pause(1)
+        while self.window.session.jobs.shown:
+            self.pause(5)
+        seconds = time.perf_counter() - start
+        self.pause(300)
+        return seconds
+
+    def calibrate(self, path: Path) -> float:
+        window = self.window
+        seconds = self.do("reading", lambda: window.files.open_paths([path]))
+        seconds += self.do("importing", window.importer.import_button.click)
+        return seconds + self.do("running", lambda: (window.analysis.choose("calibrate"), window.analysis.run()))
+
+    def browse(self, page: object, tab: str) -> None:
+        from PySide6.QtCore import Qt
+
+        from irtstudio.gui.widgets.table_view import TableView
+
+        self.do("opening a tab", lambda: page.tabs.open(tab))
+        view = page.tabs.currentWidget().findChild(TableView)
+        for position in (0, 3):
+            self.do(
+                "sorting", lambda k=position: view.horizontalHeader().setSortIndicator(k, Qt.SortOrder.DescendingOrder)
+            )
+        self.do("scrolling", view.scrollToBottom)
+        self.do("selecting all", view.selectAll)
+
+    def finish(self, bench: Bench) -> None:
+        del self.freezes[""]
+        step = max(self.freezes, key=self.freezes.__getitem__)
+        words = f"longest freeze {1000 * self.freezes[step]:.0f} ms, while {step} (target {1000 * LONGEST_FREEZE:.0f})"
+        bench.require(self.freezes[step] <= LONGEST_FREEZE, words)
+        if os.environ.get("SHOW_FREEZES"):
+            print({step: round(1000 * seconds) for step, seconds in self.freezes.items()})
+        self.window.session.jobs.shut_down()
+
+
+@benchmark("Window: CSV of 100,000 × 60 to a 2PL on screen; then browse, export and save")
+def window(bench: Bench) -> None:
+    from irtstudio.gui import dialogs
+    from irtstudio.project.runs import Run
+
+    path, watched = exam_file(bench, 100_000, 60), Watched(bench)
+    main = watched.window
+    bench.record(watched.calibrate(path), within=4)
+    watched.do("opening a tab", lambda: main.page_for(Run).tabs.open("Figures"))
+    watched.browse(main.page_for(Run), "People")
+    watched.do("opening a tab", lambda: main.page_for(Run).tabs.open("Items"))
+    steps = [watched.do("stepping", lambda: (main.item.step(1), main.repaint())) for _ in range(7)]
+    bench.require(np.median(steps) <= 0.05, f"next item {1000 * np.median(steps):.0f} ms (target 50)")
+    dialogs.file_to_save = lambda parent, title, name, suffix: bench.folder / f"out{suffix}"
+    seconds = watched.do("exporting", main.files.export_report)
+    bench.require(seconds <= 8, f"report {seconds:.1f} s (target 8)")
+    bench.remarks.append(f"save {watched.do('saving', main.files.save):.2f} s")
+    watched.finish(bench)
+
+
+@benchmark("Window: CSV of 1,000,000 × 100 to a 2PL on screen; then browse and cancel")
+def window_huge(bench: Bench) -> None:
+    from irtstudio.data.dataset import Dataset
+
+    path, watched = exam_file(bench, 1_000_000, 100), Watched(bench)
+    main = watched.window
+    bench.record(watched.calibrate(path), within=40, megabytes=2000)
+    watched.do("opening a tab", lambda: main.project.select(main.project.entries[0].id))
+    watched.browse(main.page_for(Dataset), "Answers")
+    waits = []
+    for delay in (50, 400, 900, 1800, 3000):
+        main.analysis.run()
+        watched.pause(delay)
+        waits.append(watched.do("cancelling", main.session.jobs.cancel))
+    bench.require(max(waits) <= 0.5, f"Cancel {max(waits):.2f} s at worst (target 0.5)")
+    watched.finish(bench)
