@@ -40,6 +40,8 @@ def read_bank(file: File, **options: Any) -> Bank:
 def _read(kind: type, file: File, options: dict[str, Any]) -> Any:
     if kind is Dataset:
         return read_responses(file)
+    if kind not in READERS:
+        raise InputError(f"Give runs here, not the file {file}. open_project() gives the runs of a saved project.")
     return READERS[kind].read(Path(file), make_options(READERS[kind].recipe, options))
 
 

@@ -138,12 +138,12 @@ def _run(arguments: argparse.Namespace) -> None:
     keys = [key.strip() for key in arguments.tables.split(",")] if arguments.tables else None
     progress = Progress(_show_progress if sys.stderr.isatty() else None)
     try:
-        inputs = _read_inputs(analysis, arguments, progress.part(0, 0.3))
+        inputs, entries = _read_inputs(analysis, arguments, progress.part(0, 0.3))
         # A report and a project are whole, whatever is printed.
         work = Work(progress.part(0.3, 0.7), None if arguments.out or arguments.project else keys)
         run = perform(analysis, inputs, options, work)
         tables = run.tables(keys)
-        _write_files(arguments, run, inputs, keys, contents, progress.part(0.7, 1))
+        _write_files(arguments, run, entries, keys, contents, progress.part(0.7, 1))
     finally:
         if progress.listener:
             print("\r" + " " * 50, end="\r", file=sys.stderr)
@@ -171,14 +171,24 @@ def _files_by_slot(inputs: Sequence[Slot], arguments: argparse.Namespace) -> dic
     return files
 
 
-def _read_inputs(analysis: AnyAnalysis, arguments: argparse.Namespace, progress: Progress) -> dict[str, list[Entry]]:
+def _read_inputs(
+    analysis: AnyAnalysis, arguments: argparse.Namespace, progress: Progress
+) -> tuple[dict[str, list[Entry]], list[Entry]]:
+    """The entries for each slot, and all that a project needs to hold them."""
     inputs = slots(analysis.inputs)
     files, read = _files_by_slot(inputs, arguments), {}
     named = [path for paths in files.values() for path in paths]
     _protect(arguments, named)
     # Responses come last, because a bank that will score them says which columns are items.
     known: Sequence[str] = ()
+    earlier: list[Entry] = []
     for slot in sorted(inputs, key=lambda slot: slot.kind is Dataset):
+        if slot.kind is not Dataset and slot.kind not in READERS:
+            from irtstudio.project.borrowing import borrow_runs
+
+            read[slot.name], lineage = borrow_runs(files[slot.name], slot.kind)
+            earlier += lineage
+            continue
         if slot.kind is Dataset and files[slot.name]:
             values: list[Any] = [_read_dataset(files[slot.name], arguments, known, progress)]
         else:
@@ -190,17 +200,11 @@ def _read_inputs(analysis: AnyAnalysis, arguments: argparse.Namespace, progress:
         recipe = Recipe if kind is Dataset else READERS[kind].recipe if kind in READERS else None
         if recipe and (unused := [each.flag for each in describe(recipe) if each.name in _given(arguments, recipe)]):
             raise InputError(f"{unused[0]} says how to read a file that was not given.")
-    return read
+    entries = {entry.id: entry for each in (earlier, *read.values()) for entry in each}
+    return read, list(entries.values())
 
 
 def _read_other(kind: type, path: Path, arguments: argparse.Namespace) -> Any:
-    if kind not in READERS:
-        from irtstudio.project.storage import open_project
-
-        found = [value for entry in open_project(path) if (value := entry.as_kind(kind)) is not None]
-        if not found:
-            raise InputError(f"{path.name} holds nothing that this analysis can use.")
-        return found[-1]
     return READERS[kind].read(path, make_options(READERS[kind].recipe, _given(arguments, READERS[kind].recipe)))
 
 
@@ -230,7 +234,7 @@ def _protect(arguments: argparse.Namespace, sources: list[Path]) -> None:
 def _write_files(
     arguments: argparse.Namespace,
     run: Run,
-    inputs: dict[str, list[Entry]],
+    entries: list[Entry],
     keys: list[str] | None,
     contents: ReportOptions,
     progress: Progress,
@@ -238,7 +242,7 @@ def _write_files(
     if arguments.project:
         from irtstudio.project.storage import save_project
 
-        save_project([*(entry for entries in inputs.values() for entry in entries), Entry(run)], arguments.project)
+        save_project([*entries, Entry(run)], arguments.project)
     if arguments.csv:
         with reading(arguments.csv):
             arguments.csv.mkdir(parents=True, exist_ok=True)

@@ -135,14 +135,16 @@ def make_options(options: type[Options], values: Mapping[str, Any]) -> Options:
     if unknown := [name for name in values if name not in known]:
         raise InputError(f"There is no option {listing(unknown)}. The options are {', '.join(known)}.")
     given = {name: _coerced(known[name], value) for name, value in values.items()}
-    complete = {name: each.default for name, each in known.items()} | given
+    for name, value in given.items():
+        known[name].check(value)
+    # The options themselves may settle a default that depends on another option.
+    made = options(**given)
     for name, value in given.items():
         each = known[name]
-        each.check(value)
-        if value != each.default and not each.applies(complete):
+        if value != each.default and not each.applies(values_of(made)):
             needs = [f"{known[other].flag} {' or '.join(map(str, wanted))}" for other, wanted in each.only_with.items()]
             raise InputError(f"{each.label} ({each.flag}) applies only with {listing(needs)}.")
-    return options(**given)
+    return made
 
 
 def _coerced(each: Option, value: Any) -> Any:
@@ -170,9 +172,10 @@ def settings(options: Any) -> list[tuple[str, str]]:
 
 def command_words(options: type, values: Mapping[str, Any]) -> list[str]:
     """How to give these values on the command line, leaving out the defaults."""
-    words = []
+    words, declared = [], {each.name: each.default for each in fields(options)}
     for each in describe(options):
-        if values.get(each.name, each.default) != each.default:
+        depends_on_others = declared[each.name] is None and each.default is not None
+        if each.name in values and (values[each.name] != each.default or depends_on_others):
             text = each.typed(values[each.name])
             joined = text.startswith("-")
             words += [each.flag] if each.kind is bool else [f"{each.flag}={text}"] if joined else [each.flag, text]

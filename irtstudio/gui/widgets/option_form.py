@@ -50,7 +50,7 @@ class OptionForm(QWidget):
             editor = combo((None, text) for text in option.choices.values())
             editor.activated.connect(self._changed)
         else:
-            editor = QLineEdit(placeholderText="automatic" if option.optional and option.kind is not str else "")
+            editor = QLineEdit(placeholderText="not set" if option.optional and option.kind is not str else "")
             editor.editingFinished.connect(lambda: self._typed(editor))
             if option.picks or option.choices:
                 parts.append(chooser := QToolButton())
