@@ -1,0 +1,37 @@
+"""Equating, from a data set in memory to every table, with all the other methods beside the one chosen."""
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import Bench, benchmark
+from benchmarks.workloads import random_items
+from irtstudio import api
+from irtstudio.psychometrics.simulate import simulate_scores
+
+COVARIATES = [f"v{number}" for number in range(1, 6)]
+PEOPLE, GAP = 50_000, 0.5
+
+
+def five_steps(bench: Bench, model: str) -> None:
+    pool, files = random_items(bench.rng, 85, model), []
+    for form, first in enumerate((0, 35)):
+        covariates, numbers = bench.rng.normal(size=(PEOPLE, 5)), first + np.arange(50)
+        theta = GAP * form + covariates @ np.full(5, 0.2) + bench.rng.normal(size=PEOPLE)
+        table = pd.DataFrame(simulate_scores(pool.take(numbers), theta, bench.rng), columns=[f"q{j}" for j in numbers])
+        table[COVARIATES] = covariates.round(3)
+        table.insert(0, "id", [f"p{form}-{row}" for row in range(PEOPLE)])
+        files.append(bench.csv(table, f"form{form}"))
+    data = api.read_responses(*files, covariates=COVARIATES)
+    run = bench.ours(lambda: api.run("equate", data, model=model, cuts="Pass=25"), within=5, megabytes=1000)
+    found = run.table("population")["difference"][1]
+    bench.require(abs(found - GAP) < 0.04, f"difference {found:.3f}, simulated {GAP}")
+
+
+@benchmark("Five steps, Rasch, 2 × 50,000 × 50, 5 covariates, 30 plausible values")
+def five_steps_rasch(bench: Bench) -> None:
+    five_steps(bench, "rasch")
+
+
+@benchmark("Five steps, 2PL, the same size")
+def five_steps_2pl(bench: Bench) -> None:
+    five_steps(bench, "2pl")

@@ -1,0 +1,79 @@
+"""The five-step method as its plausible values show it: each step's result, and the constants A and B."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from irtstudio.psychometrics.arrays import Floats, mean_and_sd
+from irtstudio.psychometrics.equating.linking import Link, Moments
+from irtstudio.psychometrics.equating.methods import Equater, Placed
+from irtstudio.psychometrics.progress import SILENT, Progress
+from irtstudio.psychometrics.scoring import plausible_values
+
+BINS = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """Of all the plausible values of a group. `quartiles` has the minimum before them and the maximum after."""
+
+    moments: Moments
+    quartiles: Floats
+
+    def moved(self, link: Link) -> "Spread":
+        return Spread(link.moments(self.moments), link.slope * self.quartiles + link.intercept)
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """One link of the chain. Pairs are the partner's, then the form's. `constants` has B and A."""
+
+    form: int
+    partner: int
+    joint: tuple[Moments, Moments]
+    refitted: tuple[Moments, Moments]
+    constants: Link
+
+
+@dataclass(frozen=True, eq=False)
+class FiveSteps:
+    """`before` is each form on its own scale, and `after` on that of the base form."""
+
+    before: tuple[Spread, ...]
+    stages: tuple[Stage, ...]
+    after: tuple[Spread, ...]
+
+
+def five_steps(equater: Equater, draws: int, seed: int, progress: Progress = SILENT) -> FiveSteps:
+    def spread(form: int, placed: Placed) -> Spread:
+        # A form's sets of draws share their random numbers, so that A and B hardly depend on the seed.
+        rng = np.random.default_rng([seed, form])
+        own = progress.part(form / len(equater.forms), (form + 1) / len(equater.forms))
+        values = plausible_values(equater.forms[form].scores, placed.items, placed.prior, draws, rng, own)
+        return _summarize(values, equater.people([form]).weights, own.part(1, 1))
+
+    before = [spread(form, equater.alone(form)) for form in range(len(equater.forms))]
+    after, stages = {0: before[0]}, []
+    for form, partner in equater.chain.items():
+        old, new = map(spread, (partner, form), equater.refitted(form))
+        constants = Link.matching(old.moments, after[partner].moments)
+        after[form] = new.moved(constants)
+        first, second = (each.population for each in equater.together(partner, form))
+        stages.append(Stage(form, partner, (first, second), (old.moments, new.moments), constants))
+    return FiveSteps(tuple(before), tuple(stages), tuple(after[form] for form in range(len(before))))
+
+
+def _summarize(values: Floats, weights: Floats | None, progress: Progress) -> Spread:
+    """Over every draw: a person's median draw would shrink the SD."""
+    weights = np.isfinite(values[:, 0]) * (1.0 if weights is None else weights)
+    values, weights = values[weights > 0], weights[weights > 0]
+    edges = np.linspace(values.min(), values.max(), BINS + 1)
+    counts, moments = np.zeros(BINS), []
+    for draw in values.T:
+        progress()
+        counts += np.histogram(draw, BINS, (edges[0], edges[-1]), weights=weights)[0]
+        moments.append(mean_and_sd(draw, weights))
+    means, sds = np.transpose(moments)
+    quartiles = np.interp([0.25, 0.5, 0.75], np.append(0, counts.cumsum()) / counts.sum(), edges)
+    overall = float(means.mean()), float(np.sqrt((sds**2).mean() + means.var()))
+    return Spread(overall, np.concatenate([edges[:1], quartiles, edges[-1:]]))

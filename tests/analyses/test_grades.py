@@ -1,0 +1,112 @@
+"""Reported scores: the scale, the cuts, and who gets which grade."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from irtstudio import api
+from tests.support import column, item_names, logistic_exam, refusal, run_json, said, write_bank, write_scores
+
+SCORES, A, B, _ = logistic_exam(500, 20, guess=0.2)
+TOTALS = SCORES.sum(axis=1)
+
+
+@pytest.fixture
+def exam(tmp_path):
+    return write_scores(tmp_path / "exam.csv", SCORES)
+
+
+@pytest.fixture
+def bank(tmp_path):
+    return write_bank(tmp_path / "bank.csv", item_names(20), a=A, b=B, c=[0.2] * 20)
+
+
+@pytest.mark.parametrize("model", ["rasch", "2pl", "3pl"])
+def test_raw_cuts_grade_by_the_raw_total_and_the_table_never_goes_down(exam, model):
+    result = run_json("grades", exam, "--model", model, "--cuts", "Merit=16,Pass=11")
+    assert column(result, "persons", "grade") == [("Fail", "Pass", "Merit")[k] for k in np.digitize(TOTALS, [11, 16])]
+    cut = result["tables"]["cuts"][0]
+    rates = [cut["pass_rate_lower"], cut["pass_rate"], cut["pass_rate_higher"]]
+    assert rates == pytest.approx([(mark <= TOTALS).mean() for mark in (10, 11, 12)])
+    assert (np.diff(column(result, "scores", "scale_score")) >= 0).all()
+    assert ("different scores to equal raw totals" in said(result)) == (model != "rasch")
+
+
+def test_rasch_abilities_and_errors_are_those_of_maximum_likelihood(exam, tmp_path):
+    bank = write_bank(tmp_path / "rasch.csv", item_names(20), b=B)
+    ours, theirs = (
+        run_json("grades", exam, "--bank", bank),
+        run_json("score", exam, "--bank", bank, "--estimator", "ml"),
+    )
+    inside = (TOTALS > 0) & (TOTALS < 20)
+    for key in ("theta", "se"):
+        found, expected = (np.array(column(result, "persons", key))[inside] for result in (ours, theirs))
+        np.testing.assert_allclose(found, expected, atol=1e-3)
+    theta = np.array(column(ours, "scores", "theta"))
+    assert column(ours, "scores", "scale_score") == np.floor(100 * theta + 500.5).tolist()
+
+
+def test_two_fixed_points_with_rounding_floor_and_ceiling(exam):
+    scale = ["--scale", "points", "--scale-points", "Pass=50,18=90", "--scale-step", 5]
+    result = run_json("grades", exam, "--cuts", "Pass=11", *scale, "--scale-floor", 10, "--scale-ceiling", 100)
+    table = column(result, "scores", "scale_score")
+    assert (table[0], table[11], table[18], table[20]) == (10, 50, 90, 100) and not np.any(np.mod(table, 5))
+
+
+@pytest.mark.parametrize("by", ["total", "pattern"])
+def test_a_cut_on_the_scale_follows_the_rounded_score(exam, bank, by):
+    more = ["--cuts", "Pass=495", "--cuts-on", "scale", "--scale-step", 50, "--score-by", by]
+    result = run_json("grades", exam, "--bank", bank, *more)
+    assert all((row["grade"] == "Pass") == (row["scale_score"] >= 495) for row in result["tables"]["persons"])
+    assert ("People with equal raw totals get different scores" in said(result)) == (by == "pattern")
+
+
+def test_grades_wait_until_scattered_blanks_are_explained(tmp_path):
+    scores = SCORES.copy()
+    scores[7, scores[7] == 0] = -1
+    words = "grades", write_scores(tmp_path / "exam.csv", scores), "--cuts", "Top=20"
+    waiting = run_json(*words)
+    assert set(column(waiting, "persons", "grade")) == {""} and column(waiting, "cuts", "pass_rate") == [None]
+    assert "--blank wrong" in waiting["findings"][0]["message"]
+    assert column(run_json(*words, "--blank", "wrong"), "persons", "grade")[7] == "Fail"
+    assert column(run_json(*words, "--blank", "not-given"), "persons", "flags")[7] == "scored on fewer items"
+
+
+def test_a_credited_item_counts_and_an_unscored_one_does_not(exam, bank):
+    data = api.read_responses(exam)
+    rules = data.rules.with_item(0, replace(data.rules.items[0], credit_everyone=True))
+    data = data.with_rules(rules.with_item(1, replace(rules.items[1], scored=False)))
+    totals = 1 + SCORES[:, 2:].sum(axis=1)
+    for inputs in ({}, {"bank": bank}):
+        people = api.run("grades", data, cuts="Pass=11", **inputs).table("persons")
+        assert list(people["score"]) == list(totals) and set(people["maximum"]) == {19}
+        assert list(people["grade"] == "Pass") == list(totals >= 11)
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        (["--cuts", "Pass=21"], "The cut Pass"),
+        (["--cuts", "Pass=3"], "above 4"),
+        (["--cuts", "Pass=9,Merit=9"], "Pass and Merit"),
+        (["--cuts", "Fail=9"], "--lowest-grade"),
+        (["--scale", "points"], "two fixed points"),
+        (["--scale", "points", "--scale-points", "9=60,15=40"], "the higher"),
+        (["--scale", "points", "--scale-points", "Pass=60,15=90"], "Pass"),
+        (["--scale-floor", 5, "--scale-ceiling", 5], "below the highest"),
+        (["--cuts", "Pass=900", "--cuts-on", "scale", "--scale-ceiling", 800], "The cut Pass"),
+        (["--model", "2pl"], "--model"),
+    ],
+)
+def test_impossible_standards_are_refused(exam, bank, words, named):
+    assert named in refusal("grades", exam, "--bank", bank, *words)
+
+
+def test_an_item_that_the_bank_lacks_is_named(exam, tmp_path):
+    assert "lacks q20" in refusal("grades", exam, "--bank", write_bank(tmp_path / "b.csv", item_names(19), b=B[:19]))
+
+
+def test_a_cut_that_nobody_can_reach_is_said(exam):
+    result = run_json("grades", exam, "--cuts", "Pass=50", "--cuts-on", "theta")
+    assert "not even full marks reach Pass" in said(result) and column(result, "cuts", "pass_mark") == [None]
