@@ -3,8 +3,36 @@
 from irtstudio.analyses.calibrate.compute import Calibration, compute
 from irtstudio.analyses.calibrate.options import CalibrateInputs, CalibrateOptions
 from irtstudio.analyses.calibrate.present import present
+from irtstudio.analyses.shared.candidate import Candidate
 from irtstudio.analyses.shared.declaration import Analysis
 from irtstudio.data.bank import Bank
+
+
+def _as_candidate(fit: Calibration, options: CalibrateOptions) -> Candidate | None:
+    if fit.scores is None:
+        return None
+    estimate, roster, sizes = fit.estimate, fit.scores.roster, fit.estimate.population.size
+    # Only the marginal likelihood has the population in it.
+    marginal = options.method == "mml"
+    return Candidate(
+        bank=fit.bank,
+        model=options.model,
+        model_name=options.model_name,
+        method=options.method,
+        priors=options.item_priors is not None and not fit.anchored.all(),
+        anchored=fit.anchored,
+        groups=dict(zip(fit.groups, sizes.tolist(), strict=True)) if marginal else {},
+        terms=fit.terms if marginal else (),
+        counts=fit.counts,
+        persons=fit.persons,
+        size=float(sizes.sum()),
+        weights=roster.frequencies,
+        sampled=roster.weights is not None and not roster.weights_are_counts,
+        loglik=estimate.loglik,
+        parameters=estimate.parameters,
+        converged=estimate.converged,
+    )
+
 
 CALIBRATE = Analysis(
     "calibrate",
@@ -17,5 +45,5 @@ CALIBRATE = Analysis(
     compute,
     present,
     name=lambda options: f"{options.model_name} calibration",
-    provides={Bank: lambda fit, _: fit.bank},
+    provides={Bank: lambda fit, _: fit.bank, Candidate: _as_candidate},
 )
