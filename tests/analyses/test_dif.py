@@ -202,3 +202,12 @@ def test_data_without_two_groups_is_refused(tmp_path):
     scores, focal = exam(50)
     assert "--group" in refusal("dif", write_scores(tmp_path / "plain.csv", scores))
     assert "no group to set against" in refusal("dif", write(tmp_path, scores, focal & False), "--group", "sex")
+
+
+def test_people_with_rare_sets_of_items_are_still_compared(tmp_path):
+    scores, focal = exam(shifts={4: 1.2})
+    scores[np.arange(400), 5 + np.arange(400) % 15] = -1
+    forms = np.where(scores.min(axis=1) < 0, scores.argmin(axis=1), 0)
+    result = dif(tmp_path, scores, focal, "--form", "form", form=forms)
+    assert flagged(result) == {"q5"}
+    assert "400 people lacked some answers" in said(result)

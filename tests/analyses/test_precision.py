@@ -75,3 +75,8 @@ def test_items_can_be_left_out_down_to_one(bank):
     assert (item["r_total"], item["r_rest"], column(result, "summary", "alpha")) == (pytest.approx(1), None, [None])
     assert "no q9 to leave out" in refusal("precision", bank, "--leave-out-items", "q9")
     assert "Nothing of" in refusal("precision", bank, "--leave-out-items", "q1,q2,q3,q4")
+
+
+def test_an_item_that_runs_backwards_is_named(tmp_path):
+    bank = write_bank(tmp_path / "bank.csv", item_names(4), a=[1.5, 1.5, 1.5, -0.5], b=[-1, 0, 1, 0])
+    assert column(run_json("precision", bank), "items", "flags") == ["", "", "", "runs backwards"]

@@ -115,7 +115,8 @@ def _without(bank: Bank, names: tuple[str, ...]) -> Bank:
 def present(fit: Precision, options: PrecisionOptions) -> Result:
     bank, chosen, curve = fit.bank, fit.chosen, fit.curve
     population, share = (chosen.theta_mean, chosen.theta_sd), chosen.item_mean / bank.items.steps
-    weak, easy, hard = chosen.r_rest < WEAK_CORRELATION, share > 1 - EXTREME_SHARE, share < EXTREME_SHARE
+    backwards, easy, hard = bank.items.a < 0, share > 1 - EXTREME_SHARE, share < EXTREME_SHARE
+    weak = ~backwards & (chosen.r_rest < WEAK_CORRELATION)
     item_columns = [
         headings.ITEM.of(bank.names),
         headings.ITEM_MEAN.of(chosen.item_mean),
@@ -123,7 +124,9 @@ def present(fit: Precision, options: PrecisionOptions) -> Result:
         headings.R_TOTAL.of(chosen.r_total),
         R_REST.of(chosen.r_rest),
         INDEX.of(ratio(chosen.with_total, chosen.sd)),
-        headings.FLAGS.of(flag_words({"weak": weak, "very easy": easy, "very hard": hard})),
+        headings.FLAGS.of(
+            flag_words({"runs backwards": backwards, "weak": weak, "very easy": easy, "very hard": hard})
+        ),
         *(filled(headings.CONTENT.of(bank.content)) if bank.content else []),
     ]
     curve_columns = [
@@ -148,6 +151,7 @@ def present(fit: Precision, options: PrecisionOptions) -> Result:
     names = texts(bank.names)
     findings = [
         *_about_precision(fit),
+        *about_items("warning", names[backwards], "abler people do worse on it. Check its key, or leave it out."),
         *about_items("warning", names[weak], "hardly follows the other items in this population, so it adds little."),
         *about_items("note", names[easy], "very easy for this population, which would get over 95% of the marks."),
         *about_items("note", names[hard], "very hard for this population, which would get under 5% of the marks."),

@@ -45,8 +45,8 @@ class Dif:
 
 @single_threaded_blas()
 def compute(inputs: DataOnly, options: DifOptions, work: Work) -> Dif:
-    data, preparing = options.select(inputs.data), work.progress.part(0, 0, "Preparing")
-    preparing()
+    work.progress.part(0, 0, "Preparing")()
+    data = options.select(inputs.data)
     column = _group_column(inputs.data, data)
     scores, roster = data.whole_scores(), data.roster
     counts = scores.max(axis=1) >= 0
@@ -60,22 +60,20 @@ def compute(inputs: DataOnly, options: DifOptions, work: Work) -> Dif:
         notes.append(Finding("note", message))
 
     maxima = np.maximum(data.maxima, 1).astype(np.intp)
-    reference = _by_item(scores, rows[0], preparing)
-    usable = data.scored & (reference.max(axis=1) >= 0)
     contrasts = []
     for number, group in enumerate(focal):
         progress = work.progress.part(number / len(focal), (number + 1) / len(focal), "Comparing the groups")
-        own, both = _by_item(scores, rows[group], progress.part(0, 0)), np.append(rows[0], rows[group])
+        both, split = np.append(rows[0], rows[group]), len(rows[0])
         pair = Pair(
-            np.hstack([reference, own]),
-            np.arange(len(both)) >= len(rows[0]),
+            _by_item(scores, both, progress.part(0, 0)),
+            np.arange(len(both)) >= split,
             data.forms.codes[both],
             data.design,
             maxima,
             None if roster.weights is None else np.append(weights[0], weights[group]),
         )
         # Only items that both groups met can show who is equally able.
-        used = usable & (own.max(axis=1) >= 0)
+        used = data.scored & (pair.scores[:, :split].max(axis=1) >= 0) & (pair.scores[:, split:].max(axis=1) >= 0)
         contrasts.append(contrast_groups(pair, used, options.purify, progress))
     if not any(contrast.people.any() for contrast in contrasts):
         raise InputError(
