@@ -64,7 +64,27 @@ def reading(rng: np.random.Generator) -> None:
         write(f"reading-{year}", table)
 
 
+def fractions(rng: np.random.Generator) -> None:
+    """DINA with four skills. The draft Q-matrix knows twelve rows of 24, and has F11 wrong; the other is true."""
+    skills = ["simplify", "convert", "borrow", "denominator"]
+    needs = "0 1 2 3 0 1 2 3 01 03 12 23 0 1 2 3 02 13 01 23 012 013 123 03"
+    q = np.array([[str(k) in item for k in range(4)] for item in needs.split()], dtype=int)
+    older = rng.random(800) < 0.5
+    aptitude = rng.normal(np.where(older, 0.25, -0.25), 0.55)
+    mastered = aptitude[:, None] + rng.normal([0.6, 0.25, -0.2, 0], 0.8, (800, 4)) > 0
+    slip, guess = rng.uniform(0.05, 0.22, (2, 24))
+    right = rng.random((800, 24)) < np.where(mastered @ q.T == q.sum(axis=1), 1 - slip, guess)
+    table = pd.DataFrame(right.astype(int), columns=numbered("F", 24))
+    table.insert(0, "year", np.where(older, "year 7", "year 6"))
+    table.insert(0, "id", numbered("sim", 800, digits=4))
+    write("fractions", table)
+    matrix = pd.DataFrame(q, pd.Index(numbered("F", 24), name="item"), skills, "Int8")
+    write("fractions-q", matrix.reset_index())
+    matrix.iloc[12:], matrix.loc["F11", "convert"] = pd.NA, 0
+    write("fractions-draft-q", matrix.reset_index())
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
-    for seed, make in enumerate((mathematics, science, reading)):
+    for seed, make in enumerate((mathematics, science, reading, fractions)):
         make(np.random.default_rng(seed))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
+from irtstudio.data.qmatrix import QMatrix
 from irtstudio.data.target import Target
 
 
@@ -21,6 +22,7 @@ KINDS = (
     Kind("responses", Dataset, "data set", "Data sets"),
     Kind("bank", Bank, "item bank", "Item banks"),
     Kind("target", Target, "target curve", "Target curves"),
+    Kind("qmatrix", QMatrix, "Q-matrix", "Q-matrices"),
 )
 
 

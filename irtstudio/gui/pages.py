@@ -5,10 +5,12 @@ from typing import Any
 
 from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
+from irtstudio.data.qmatrix import QMatrix
 from irtstudio.data.target import Target
 from irtstudio.gui.panels import design, diagnosis, equating
 from irtstudio.gui.panels.bank import BankPanel
 from irtstudio.gui.panels.dataset import DatasetPanel
+from irtstudio.gui.panels.qmatrix import QMatrixPanel, new_matrix
 from irtstudio.gui.panels.result import ResultPanel
 from irtstudio.gui.panels.target import TargetPanel
 from irtstudio.gui.session import Session
@@ -21,5 +23,9 @@ PAGES: dict[type, Callable[[Session], Any]] = {
     Dataset: DatasetPanel,
     Bank: BankPanel,
     Target: TargetPanel,
+    QMatrix: QMatrixPanel,
     Run: lambda session: ResultPanel(session, EXTRA_TABS),
 }
+
+# What the File menu can start from nothing.
+COMMANDS: dict[str, Callable[[Session], None]] = {"New &Q-matrix…": new_matrix}

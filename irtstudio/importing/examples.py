@@ -17,6 +17,7 @@ class Example:
     title: str
     paths: tuple[Path, ...]
     recipe: Recipe
+    q_matrix: Path | None = None
 
 
 EXAMPLES = {
@@ -34,6 +35,12 @@ EXAMPLES = {
         "Reading: two years' forms with anchors (simulated)",
         (example_file("reading-2025"), example_file("reading-2026")),
         Recipe(covariates=("coursework",)),
+    ),
+    "fractions": Example(
+        "Fractions: skills and a partly known Q-matrix (simulated)",
+        (example_file("fractions"),),
+        Recipe(group="year"),
+        example_file("fractions-draft-q"),
     ),
 }
 

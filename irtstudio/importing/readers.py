@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from irtstudio.data.bank import Bank
+from irtstudio.data.qmatrix import QMatrix
 from irtstudio.data.target import Target
 from irtstudio.importing.banks import BankRecipe, read_bank
+from irtstudio.importing.qmatrices import read_qmatrix
 from irtstudio.importing.targets import read_target
 
 
@@ -25,4 +27,5 @@ class Reader:
 READERS: dict[type, Reader] = {
     Bank: Reader(BankRecipe, read_bank),
     Target: Reader(NoRecipe, read_target),
+    QMatrix: Reader(NoRecipe, read_qmatrix),
 }

@@ -1,0 +1,1 @@
+"""Cognitive diagnosis: the DINA and DINO models, and finding their Q-matrix."""
