@@ -13,7 +13,9 @@ from irtstudio.importing import responses
 from irtstudio.importing.examples import find_example
 from irtstudio.importing.readers import READERS
 from irtstudio.importing.recipe import Recipe, load_recipe
+from irtstudio.project import one_click
 from irtstudio.project.runs import Entry, Run, find_analysis, perform
+from irtstudio.psychometrics.progress import SILENT
 from irtstudio.reports.contents import ReportOptions
 from irtstudio.results.options import make_options, values_of
 
@@ -59,6 +61,11 @@ def run(analysis: str, *inputs: Any, **options: Any) -> Run:
         values = [_read(slot.kind, each, {}) if isinstance(each, str | os.PathLike) else each for each in given]
         entries[slot.name] = [Entry(value) for value in values]
     return perform(chosen, entries, make_options(chosen.options, options), Work())
+
+
+def analyse_exam(data: Dataset) -> list[Run]:
+    """Item analysis, a calibration that suits the data, DIF if there are groups, and the item review."""
+    return [entry.value for entry in one_click.analyse_exam(Entry(data), SILENT)]
 
 
 def write_report(runs: Run | Iterable[Run], file: File, **contents: Any) -> None:

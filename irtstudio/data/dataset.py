@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from irtstudio.data.decisions import Decision
 from irtstudio.data.record import Record, RowAccount
 from irtstudio.data.rules import (
     COUNTINGS,
@@ -68,6 +69,13 @@ class Roster:
         details = {name: column.take(rows) for name, column in self.details.items()}
         return Roster(self.ids[rows], form, group, weights, self.weights_are_counts, details)
 
+    @property
+    def has_own_groups(self) -> bool:
+        """Groups other than the forms that people sat."""
+        if self.group is None or len(self.group.labels) < 2:
+            return False
+        return self.form is None or not np.array_equal(self.form.in_order_met().codes, self.group.in_order_met().codes)
+
     @cached_property
     def frequencies(self) -> Floats | None:
         """The weights as numbers of people."""
@@ -85,6 +93,7 @@ class Dataset:
     covariates: dict[str, TextColumn] = field(default_factory=dict)
     origin: Record = field(default_factory=Record)
     rows: tuple[RowAccount, ...] = ()
+    decisions: tuple[Decision, ...] = ()
 
     @property
     def items(self) -> tuple[str, ...]:
@@ -164,7 +173,7 @@ class Dataset:
             progress()
             getattr(self, name)
 
-    def with_rules(self, rules: Rules) -> "Dataset":
+    def with_rules(self, rules: Rules, decisions: tuple[Decision, ...] = ()) -> "Dataset":
         """Refuses rules under which an item's answers could not be scored."""
         labels = np.array(self.answers.labels)
         for item, rule, old, counts in zip(self.items, rules.items, self.rules.items, self.answers.counts, strict=True):
@@ -177,9 +186,14 @@ class Dataset:
                 raise InputError(
                     f"{listing(unknown)} is not an option here: the answers to {item} are {listing(given)}."
                 )
-        changed = replace(self, rules=rules)
+        changed = replace(self, rules=rules, decisions=decisions or self.decisions)
         vars(changed).update({name: vars(self)[name] for name in ("forms", "design") if name in vars(self)})
         return changed
+
+    def deciding(self, decision: Decision) -> "Dataset":
+        index = self.items.index(decision.item)
+        rules = self.rules.with_item(index, decision.applied_to(self.rules.items[index]))
+        return self.with_rules(rules, (*self.decisions, decision))
 
     def take(self, people: Ints | Bools | None = None, items: Ints | Bools | None = None) -> "Dataset":
         """A part of the data; the whole if the masks keep everything."""
@@ -242,4 +256,5 @@ class Dataset:
             ("Items not scored", ", ".join(name for name, rule in named if not rule.scored)),
             ("Items credited to everyone", ", ".join(name for name, rule in named if rule.credit_everyone)),
         ]
+        pairs += [("Decision", decision.in_full) for decision in self.decisions]
         return [(label, words) for label, words in pairs if words]

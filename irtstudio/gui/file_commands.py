@@ -160,9 +160,12 @@ class FileCommands(QObject):
         return [entry.value for entry in self._project.runs if not self._project.stale_because(entry)]
 
     def export_report(self) -> None:
-        """Everything about the run in view, or about all runs if none is."""
+        """The run in view (a review with its evidence), or about all runs if none is."""
         selected = self._project.selected
-        entries = [selected] if selected and isinstance(selected.value, Run) else self._project.runs
+        entries = self._project.runs
+        if selected and isinstance(selected.value, Run):
+            evidence = self._project.inputs_of(selected.value).get("evidence", [])
+            entries = [selected, *evidence]
         if stale := [entry.value.name for entry in entries if self._project.stale_because(entry)]:
             text = f"Out of date, so not exported: {listing(stale)}. Run again first."
             self._session.say("warning", text, [("Run again", self._session.rerun_stale)])

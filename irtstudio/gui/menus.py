@@ -39,7 +39,7 @@ class Menus(QObject):
         self.toolbar = QToolBar("Toolbar", movable=False)
         self.toolbar.setObjectName("toolbar")
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
-        for names in (("Open data", "Save"), ("Undo", "Redo"), ("Export Excel report",)):
+        for names in (("Open data", "Save"), ("Undo", "Redo"), ("Analyse this exam", "Export Excel report")):
             self.toolbar.addActions([self.actions[name] for name in names])
             self.toolbar.addSeparator()
         window.addToolBar(self.toolbar)
@@ -151,6 +151,12 @@ class Menus(QObject):
 
     def _analysis_menu(self, menu: QMenu) -> None:
         window, project = self._window, self._project
+
+        def no_data() -> str:
+            return "" if project.data_in_view else "Open some data first."
+
+        self._add(menu, "&Analyse this exam", window.session.analyse_exam, "Ctrl+Shift+A", no_data)
+        menu.addSeparator()
         for key, analysis in ANALYSES.items():
             self._add(menu, literal(analysis.title), partial(window.offer_analysis, key))
         menu.addSeparator()

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from irtstudio.errors import InputError
 from irtstudio.gui.jobs import Jobs
 from irtstudio.gui.plots.links import PlotLinks
 from irtstudio.project.model import Change, Project, renamed
+from irtstudio.project.one_click import analyse_exam
 from irtstudio.project.runs import Entry, Run, perform
 from irtstudio.results.findings import Severity
 from irtstudio.version import VERSION
@@ -111,6 +113,15 @@ class Session(QObject):
             done,
             failed=failed,
         )
+
+    def analyse_exam(self) -> None:
+        if (data := self.project.data_in_view) is not None:
+            self.hush()
+            self.jobs.start("Analysing the exam", partial(analyse_exam, data), self._open_review)
+
+    def _open_review(self, runs: list[Entry]) -> None:
+        self.project.select_item(None)
+        self.project.add_entries(runs)
 
     def rerun_stale(self) -> None:
         """One at a time and oldest first, so that a run which builds on another gets the new one."""

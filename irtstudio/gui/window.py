@@ -119,7 +119,7 @@ class MainWindow(QMainWindow):
         """A dock shows only while it has something to say."""
         entry = None if self._importing else self.project.selected
         page = self.importer if self._importing else self.start if entry is None else self.page_for(type(entry.value))
-        result = entry.value.result if entry and isinstance(entry.value, Run) else None
+        result = self.project.about_items(entry.value) if entry and isinstance(entry.value, Run) else None
         working = not self._importing and (entry is not None or self._analysis_wanted)
         appearing = [dock for dock in self.docks.values() if dock.isHidden()]
         self.docks["Project"].setVisible(entry is not None)
@@ -129,10 +129,10 @@ class MainWindow(QMainWindow):
             if dock not in self._sized and not dock.isHidden():
                 self._sized.add(dock)
                 self._size_docks()
+        self.item.show_result(result)
         if entry is not None:
             self.page_for(type(entry.value)).show_entry(entry)
         self.centre.setCurrentWidget(page)
-        self.item.show_result(result)
 
     def _show_title(self) -> None:
         name = self.project.path.stem if self.project.path else "Untitled"

@@ -24,7 +24,8 @@ _SYNONYMS = {
     "content": ("content", "content area", "area", "domain", "topic", "strand"),
     "scored": ("scored", "counts"),
 }
-_YES_NO = dict.fromkeys(("", "1", "yes", "y", "true"), True) | dict.fromkeys(
+EVERYONE = "everyone"
+_YES_NO = dict.fromkeys((EVERYONE, "", "1", "yes", "y", "true"), True) | dict.fromkeys(
     ("0", "no", "n", "false", "pretest"), False
 )
 
@@ -68,11 +69,12 @@ def read_key(path: Path) -> tuple[Key, SourceFile]:
             parse_number(cells.get("points") or "1"),
             _YES_NO.get(name_key(cells.get("scored", ""))),
         )
+        everyone = name_key(cells.get("scored", "")) == EVERYONE
         if not points >= 0:
             raise InputError(f"{frame.place(row)}: the points for {item} must be a number, not “{cells['points']}”.")
         if scored is None:
-            raise InputError(f"{frame.place(row)}: scored must be yes or no, not “{cells['scored']}”.")
-        key[item] = ItemRule(_parsed(frame, row, cells["key"], points), scored, cells.get("content", ""))
+            raise InputError(f"{frame.place(row)}: scored must be yes, no or everyone, not “{cells['scored']}”.")
+        key[item] = ItemRule(_parsed(frame, row, cells["key"], points), scored, cells.get("content", ""), everyone)
     return key, file
 
 

@@ -1,11 +1,15 @@
 """What a project holds, what is selected, and how changes are undone."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from irtstudio.data.dataset import Dataset
 from irtstudio.project.runs import Entry, Run, new_token
+from irtstudio.results.figures import Figure
+from irtstudio.results.findings import worst_first
+from irtstudio.results.result import Result
 
 Change = Literal["contents", "selection", "item", "saved"]
 Entries = tuple[Entry, ...]
@@ -49,6 +53,14 @@ class Project:
     def runs(self) -> list[Entry]:
         return [entry for entry in self.entries if isinstance(entry.value, Run)]
 
+    @property
+    def data_in_view(self) -> Entry | None:
+        """The selected data set, or the one that the selected run used, or else the newest."""
+        selected = self.selected
+        used = [self.find(source.id) for source in getattr(selected and selected.value, "sources", ())]
+        candidates = [selected, *used, *reversed(self.entries)]
+        return next((entry for entry in candidates if entry and isinstance(entry.value, Dataset)), None)
+
     def offering(self, kind: type) -> list[Entry]:
         """The entries that can serve as that kind of input."""
         return [entry for entry in self.entries if entry.as_kind(kind) is not None]
@@ -74,6 +86,23 @@ class Project:
                 inputs.setdefault(source.slot, []).append(entry)
         return inputs
 
+    def about_items(self, run: Run) -> Result:
+        """The run's result; or, if it only gathers other runs' findings on items, theirs together."""
+        sources = [entry.value for entries in self.inputs_of(run).values() for entry in entries]
+        results = [source.result for source in sources if isinstance(source, Run) and source.result.items]
+        table = run.result.table("items")
+        if run.result.items or not results or table is None:
+            return run.result
+        items = table["item"].tolist()
+
+        def figures(index: int) -> list[Figure]:
+            known = (result for result in results if items[index] in result.items)
+            return [each for result in known for each in result.item_figures(result.items.index(items[index]))[:1]]
+
+        findings = worst_first(finding for result in results for finding in result.findings)
+        tables = [table for result in results for table in result.tables]
+        return Result(run.result.verdict, findings, tables, items=items, item_figures=figures)
+
     def select(self, id: str | None) -> None:
         if id != self.selected_id:
             self.selected_id = id
@@ -86,13 +115,19 @@ class Project:
 
     def add(self, value: Any) -> Entry:
         """Adds an input or a run under a name of its own, and selects it."""
-        taken, name, number = {entry.value.name for entry in self.entries}, value.name, 1
-        while name in taken:
-            name = f"{value.name} ({(number := number + 1)})"
-        entry = Entry(renamed(value, name))
-        self.selected_id = entry.id
-        self._change(f"Add {name}", (*self.entries, entry))
-        return entry
+        return self.add_entries([Entry(value)])
+
+    def add_entries(self, entries: Sequence[Entry]) -> Entry:
+        """Adds several as one change, and selects the last."""
+        contents = list(self.entries)
+        for entry in entries:
+            taken, name, number = {each.value.name for each in contents}, entry.value.name, 1
+            while name in taken:
+                name = f"{entry.value.name} ({(number := number + 1)})"
+            contents.append(replace(entry, value=renamed(entry.value, name)))
+        self.selected_id = contents[-1].id
+        self._change(f"Add {contents[-1].value.name}", tuple(contents))
+        return contents[-1]
 
     def edit(self, id: str, value: Any, description: str) -> Entry:
         """Gives an entry a new value, which makes the runs that used it stale."""
@@ -156,6 +191,6 @@ def renamed(value: Any, name: str) -> Any:
     if name == value.name:
         return value
     renamed = replace(value, name=name)
-    # Nothing that is cached depends on the name, and some of it is slow to work out again.
-    vars(renamed).update({key: cached for key, cached in vars(value).items() if key != "name"})
+    # What is cached can be slow to work out again, and only the evidence depends on the name.
+    vars(renamed).update({key: cached for key, cached in vars(value).items() if key not in ("name", "evidence")})
     return renamed

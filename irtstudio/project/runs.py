@@ -9,6 +9,7 @@ from typing import Any
 
 from irtstudio.analyses.catalogue import ANALYSES
 from irtstudio.analyses.shared.declaration import AnyAnalysis, Work, slots
+from irtstudio.analyses.shared.evidence import Evidence
 from irtstudio.data.record import Record
 from irtstudio.errors import InputError
 from irtstudio.results.findings import Finding, listing, worst_first
@@ -33,6 +34,8 @@ class Entry:
         """The value as that kind of input, or None: a calibration, for one, serves as a bank."""
         if isinstance(self.value, kind):
             return self.value
+        if isinstance(self.value, Run) and kind is Evidence:
+            return self.value.evidence
         provide = self.value.analysis.provides.get(kind) if isinstance(self.value, Run) else None
         return provide(self.value.fit, self.value.options) if provide else None
 
@@ -64,6 +67,10 @@ class Run:
         own = self.analysis.present(self.fit, self.options)
         inherited = [finding for source in self.sources for finding in source.record.findings]
         return replace(own, findings=worst_first([*own.findings, *inherited]))
+
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        return Evidence.of(self.analysis.key, self.name, self.result)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -109,7 +116,10 @@ def perform(analysis: AnyAnalysis, inputs: Mapping[str, Sequence[Entry]], option
             raise InputError(f"{analysis.title} needs its input “{slot.name}”: {slot.help}")
         if given:
             values[slot.name] = tuple(given) if slot.several else given[0]
-        sources += [Source(slot.name, e.id, e.revision, e.value.name, e.value.record) for e in entries]
+        for entry in entries:
+            # A review exists to look at other runs' problems, so it does not inherit them as its own.
+            record = replace(entry.value.record, findings=()) if slot.kind is Evidence else entry.value.record
+            sources.append(Source(slot.name, entry.id, entry.revision, entry.value.name, record))
     fit = analysis.compute(analysis.inputs(**values), options, work)
     name = analysis.name(options) if analysis.name else analysis.title
     created = datetime.now().astimezone().isoformat(sep=" ", timespec="seconds")

@@ -31,13 +31,13 @@ def clean(text: str) -> str:
 
 
 def _styles() -> Iterable[NamedStyle]:
-    def style(name: str, fill: str = "", across: str | None = None, wrap: bool = True, **font: Any) -> NamedStyle:
+    def style(name: str, fill: str = "", across: str | None = None, indent: int = 0, **font: Any) -> NamedStyle:
         return NamedStyle(
             name,
             Font("Calibri", **{"sz": 11, **font}),
             PatternFill("solid", fill) if fill else PatternFill(),
             Border(bottom=Side("thin", color=_INK)) if name == "section" else Border(),
-            Alignment(horizontal=across, vertical="center" if fill else "top", wrap_text=wrap),
+            Alignment(horizontal=across, vertical="center" if fill else "top", wrap_text=True, indent=indent),
         )
 
     yield style("title", sz=16, b=True, color=_INK)
@@ -46,10 +46,10 @@ def _styles() -> Iterable[NamedStyle]:
     yield style("text", across="left")
     yield style("strong", b=True)
     yield style("link", u="single", color="0563C1")
-    yield style("header", _INK, "left", b=True, color="FFFFFF")
+    yield style("header", _INK, "left", indent=1, b=True, color="FFFFFF")
     yield style("number header", _INK, "right", b=True, color="FFFFFF")
     for severity, tint in TINTS.items():
-        yield style(f"{severity} tint", tint)
+        yield style(f"{severity} tint", tint, "left", indent=1)
 
 
 def number_format(heading: Heading) -> str:

@@ -24,7 +24,7 @@ def column_width(column: Column) -> float:
     longest = max((len(column.heading.text(value)) for value in values), default=0)
     words = column.heading.title.split() or [""]
     # The filter button covers the end of a header.
-    return min(max(1.1 * longest + 2, max(map(len, words)) + 4, len(column.heading.title) / 2 + 3, 9), WIDEST)
+    return min(max(1.1 * longest + 3, max(map(len, words)) + 4, len(column.heading.title) / 2 + 3, 9), WIDEST)
 
 
 def header_cells(page: Page, columns: Sequence[Column]) -> list[object]:
@@ -61,12 +61,9 @@ def _write_rows(page: Page, table: Table, progress: Progress) -> None:
     for cell, heading in zip(cells, headings, strict=True):
         if heading.decimals is None and not heading.flag:
             cell.number_format = "@"
-            cell.alignment = Alignment(
-                horizontal="left",
-                indent=heading is not headings[0],
-                wrap_text=len(table) < 5000,
-                vertical="top",
-            )
+            cell.alignment = Alignment("left", "center", wrap_text=len(table) < 5000, indent=1)
+        elif not heading.flag:
+            cell.alignment = Alignment(vertical="center")
     texts = [heading.text if heading.decimals is None else None for heading in headings]
     for number, values in enumerate(table.rows()):
         if not number % 64:

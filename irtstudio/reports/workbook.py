@@ -119,6 +119,14 @@ def _summary(page: Page, runs: Sequence[Run], results: list[Result], links: list
         for finding in findings:
             write_finding(page, finding)
         said.update(findings)
+    records = (source.record for run in runs for source in run.sources)
+    if decisions := dict.fromkeys(
+        words for record in records for label, words in record.settings if label == "Decision"
+    ):
+        page.skip()
+        page.line("Decisions about items", "section")
+        for words in decisions:
+            page.line(words)
     page.skip()
     page.line("Contents", "section")
     for link in links:

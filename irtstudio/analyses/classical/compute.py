@@ -76,7 +76,7 @@ def compute(inputs: DataOnly, options: ClassicalOptions, work: Work) -> ItemAnal
     forms, size = data.forms, len(data.items)
     totals, possible = np.full((len(forms), membership.shape[1]), np.nan), np.full(len(forms), np.nan)
     by_form = np.full((len(fields(ItemStatistics)), len(forms.labels), size), np.nan)
-    sums = _no_options(data, options.score_groups)
+    sums = _no_options(data, options.score_groups) if work.wants("items", "options", "key_errors") else None
     scales, done = [], 0
     for number, (form, rows) in enumerate(zip(forms.labels, forms.members, strict=True)):
         progress = work.progress.part(done / len(forms), (done := done + len(rows)) / len(forms), "Analysing the items")

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from irtstudio.analyses.catalogue import ANALYSES
 from irtstudio.analyses.shared.declaration import AnyAnalysis, Slot, slots
+from irtstudio.analyses.shared.evidence import Evidence
 from irtstudio.data.dataset import Dataset
 from irtstudio.errors import InputError
 from irtstudio.gui.session import Session
@@ -105,6 +106,8 @@ class AnalysisPanel(QWidget):
         """The data set in view; otherwise what was chosen before, or the newest."""
         ids = [entry.id for entry in offered if entry.id not in taken]
         kept = [id for id in before or () if id in ids]
+        if slot.kind is Evidence:
+            return [entry.id for entry in offered if any(source.id in taken for source in entry.value.sources[:1])]
         if slot.optional:
             return kept
         if slot.several:

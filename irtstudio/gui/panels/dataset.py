@@ -75,7 +75,10 @@ class DatasetPanel(QWidget):
                 ("Not given: leave out", "not-given"),
             ]
             return Message("warning", text, [(words, partial(self._settle, how)) for words, how in answers])
-        return Message("note", "Choose a task in the Analysis panel and press Run. Item analysis is a good start.")
+        text = (
+            "One click checks the items and keys, calibrates them and opens the review. Or choose a task on the left."
+        )
+        return Message("note", text, [("Analyse this exam", self._session.analyse_exam)])
 
     def _settle(self, counting: Counting) -> None:
         assert self._entry is not None

@@ -49,7 +49,12 @@ class ItemPanel(QWidget):
             return
         self._result, self._shown = result, None
         if result is not None and result.items and self._project.item not in result.items:
-            flagged = (item for finding in result.findings if finding.severity != "note" for item in finding.items)
+            flagged = (
+                item
+                for finding in (result.verdict, *result.findings)
+                if finding.severity != "note"
+                for item in finding.items
+            )
             self._project.select_item(next((item for item in flagged if item in result.items), result.items[0]))
         self._show_item()
 

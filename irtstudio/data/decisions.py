@@ -1,0 +1,54 @@
+"""What can be decided about an item, and what each decision does to the scoring rules."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from irtstudio.data.rules import ItemRule, parse_key
+from irtstudio.errors import InputError
+
+Action = Literal["keep", "rekey", "accept", "credit", "drop"]
+ACTIONS: dict[Action, str] = {
+    "keep": "Keep it as it is",
+    "rekey": "Change the key to",
+    "accept": "Also accept",
+    "credit": "Credit everyone",
+    "drop": "Drop it from the score",
+}
+WITH_OPTION = ("rekey", "accept")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`effect` is what the user was shown before applying it, with a pass at `pass_share` of the marks."""
+
+    item: str
+    action: Action
+    option: str = ""
+    pass_share: float = 0.5
+    note: str = ""
+    effect: str = ""
+    made: str = ""
+
+    @property
+    def words(self) -> str:
+        return f"{ACTIONS[self.action]} {self.option if self.action in WITH_OPTION else ''}".strip()
+
+    @property
+    def in_full(self) -> str:
+        note = self.note and f"Note: {self.note}"
+        return " ".join(
+            filter(None, [f"{self.item}: {self.words}.", self.effect, note, self.made and f"({self.made})"])
+        )
+
+    def applied_to(self, rule: ItemRule) -> ItemRule:
+        if self.action == "keep":
+            return rule
+        if self.action not in WITH_OPTION:
+            return replace(rule, scored=self.action == "credit", credit_everyone=self.action == "credit")
+        if not rule.key:
+            raise InputError(f"{self.item} has no key: its answers are marks. Credit everyone, or drop it.")
+        if not (chosen := parse_key(self.option, max(rule.key.values()))):
+            raise InputError(f"Name the option for {self.item}.")
+        return replace(
+            rule, key=chosen if self.action == "rekey" else rule.key | chosen, scored=True, credit_everyone=False
+        )

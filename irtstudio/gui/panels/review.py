@@ -1,0 +1,153 @@
+"""Deciding about items: the effect of a decision is shown before it can be applied."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSplitter
+from shiboken6 import isValid
+
+from irtstudio.data.dataset import Dataset
+from irtstudio.data.decisions import ACTIONS, WITH_OPTION, Decision
+from irtstudio.data.rules import FIRST_ANSWER
+from irtstudio.errors import InputError
+from irtstudio.gui.session import Message, Session
+from irtstudio.gui.widgets.banner import Banner
+from irtstudio.gui.widgets.basics import button, clear, column, combo, holding, label, row
+from irtstudio.gui.widgets.lazy_tabs import ExtraTabs
+from irtstudio.gui.widgets.table_view import TableView
+from irtstudio.project.consequences import Consequences, foresee, grading_run
+from irtstudio.project.runs import Entry
+from irtstudio.results.tables import Column
+
+LANE = "consequences"
+
+
+class DecisionTab(QSplitter):
+    """It works on the data set as it is now, so that several decisions can be made before anything is rerun."""
+
+    def __init__(self, session: Session, review: Entry) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self.setChildrenCollapsible(False)
+        self._session, self._project = session, session.project
+        self._data_id = review.value.sources[0].id
+        self._foreseen = ""
+        self._reviewed = review.value.result.table("items")
+        self.list = TableView(session, replace(self._reviewed, columns=self._reviewed.columns[:-1]))
+        self.list.horizontalHeader().setStretchLastSection(True)
+        self._item, self.action, self.option = label(bold=True, wrap=False), combo(ACTIONS.items()), combo()
+        self.note, self.pass_mark = QLineEdit(placeholderText="Note: why?"), QDoubleSpinBox(decimals=1, maximum=100)
+        self.pass_mark.setPrefix("Pass at ")
+        self.pass_mark.setSuffix("%")
+        self.pass_mark.setValue(100 * _pass_share(self._data))
+        self.pass_mark.setKeyboardTracking(False)
+        self.pass_mark.setToolTip("The share of the marks that passes, until the project has reported scores.")
+        self.action.setMinimumContentsLength(17)
+        self.option.setMinimumContentsLength(2)
+        for widget, name in (
+            (self.action, "Decision"),
+            (self.option, "Option"),
+            (self.note, "Note"),
+            (self.pass_mark, "Pass mark"),
+        ):
+            widget.setAccessibleName(name)
+        self.apply, self.effect, self._changes = button("A&pply", self._apply, main=True), Banner(), column()
+        controls = row(self._item, self.action, self.option, self.note, self.pass_mark, self.apply)
+        layout = column(controls, self.effect, self._changes)
+        layout.setStretch(2, 1)
+        self.addWidget(self.list)
+        self.addWidget(holding(layout))
+        self.setSizes([170, 250])
+        self.action.activated.connect(self._foresee)
+        self.option.activated.connect(self._foresee)
+        self.pass_mark.valueChanged.connect(self._foresee)
+        session.item_changed.connect(self._show_item)
+        session.contents_changed.connect(self._show_item)
+        self._show_item()
+
+    @property
+    def _data(self) -> Dataset | None:
+        entry = self._project.find(self._data_id)
+        return entry.value if entry else None
+
+    def _show_item(self) -> None:
+        data, item = self._data, self._project.item
+        known = data is not None and item in data.items
+        for widget in (self.action, self.note, self.apply):
+            widget.setEnabled(known)
+        if data is None or item is None or not known:
+            self.effect.show_message(Message("note", "Select an item." if data else "The data set has been removed."))
+            return
+        self._list_decisions(data)
+        index = data.items.index(item)
+        rule, counts = data.rules.items[index], data.answers.counts[index]
+        self._item.setText(item)
+        self.action.clear()
+        for action, words in ACTIONS.items():
+            if rule.key or action not in WITH_OPTION:
+                self.action.addItem(words, action)
+        self.option.clear()
+        given = [data.answers.labels[code] for code in range(FIRST_ANSWER, len(counts)) if counts[code]]
+        self.option.addItems([option for option in given if [option] != list(rule.key)])
+        self.note.clear()
+        self.pass_mark.setVisible(grading_run(self._project, self._data_id) is None)
+        self._foresee()
+
+    def _list_decisions(self, data: Dataset) -> None:
+        decided, table = {decision.item: decision.words for decision in data.decisions}, self.list.rows.table
+        words = next(own.heading for own in table.columns if own.heading.key == "decision")
+        current = words.of([decided.get(item, "") for item in table["item"]])
+        columns: list[Column] = [current if own.heading is words else own for own in table.columns]
+        self.list.rows.table = replace(table, columns=columns)
+        self.list.rows.reorder(self.list.rows.order)
+
+    def _chosen(self) -> Decision:
+        action = self.action.currentData()
+        option = self.option.currentText() if action in WITH_OPTION else ""
+        return Decision(self._item.text(), action, option, self.pass_mark.value() / 100)
+
+    def _foresee(self) -> None:
+        action = self.action.currentData()
+        self.option.setVisible(action in WITH_OPTION)
+        decision = self._chosen()
+        self._session.jobs.cancel(LANE)
+        self._foreseen = ""
+        self.apply.setEnabled(action == "keep")
+        clear(self._changes)
+        if action == "keep":
+            self.effect.show_message(
+                Message("note", "Keeping it changes no score. Choose another decision to see its effect.")
+            )
+            return
+        self.effect.show_message(Message("note", "Working out the effect…"))
+        work = partial(foresee, self._project.entries, self._data_id, decision)
+        self._session.jobs.start("Working out the effect", work, self._show_effect, failed=self._refuse, lane=LANE)
+
+    def _show_effect(self, consequences: Consequences) -> None:
+        if isValid(self):
+            self._foreseen = consequences.summary
+            self.effect.show_message(Message("note", consequences.summary))
+            self._changes.addWidget(TableView(self._session, consequences.changes))
+            self.apply.setEnabled(True)
+
+    def _refuse(self, error: Exception) -> None:
+        if isinstance(error, InputError) and isValid(self):
+            self.effect.show_message(Message("problem", str(error)))
+        else:
+            self._session.report(error)
+
+    def _apply(self) -> None:
+        if (data := self._data) is None:
+            return
+        now = f"{datetime.now():%Y-%m-%d %H:%M}"
+        made = replace(self._chosen(), note=self.note.text().strip(), effect=self._foreseen, made=now)
+        self._project.edit(self._data_id, data.deciding(made), f"{made.item}: {made.words}")
+
+
+def _pass_share(data: Dataset | None) -> float:
+    """As in the latest decision, so that a series of them is judged alike."""
+    return data.decisions[-1].pass_share if data and data.decisions else Decision.pass_share
+
+
+TABS: ExtraTabs = {"review": [("Decide", DecisionTab)]}
