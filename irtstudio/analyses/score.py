@@ -68,7 +68,7 @@ def compute(inputs: ScoreInputs, options: ScoreOptions, work: Work) -> Scoring:
     if unused := len(bank.names) - np.count_nonzero(place >= 0):
         notes.append(Finding("note", f"{counted(unused, 'item')} of the bank did not occur in the answers."))
     data, bank = data.take(items=place >= 0), bank.take(place[place >= 0])
-    scores = data.whole_scores()
+    scores = data.whole_scores(progress.part(0, 0))
     check_scores_fit(data, scores, bank.items.steps, bank.name)
     if scores.max() < 0:
         raise InputError(f"Nobody in {data.name} answered an item of {bank.name}. Check how blanks count.")

@@ -21,7 +21,7 @@ from irtstudio.data.text import TextColumn, parse_number, positions, texts
 from irtstudio.errors import InputError, Remedy
 from irtstudio.psychometrics.arrays import MISSING, Bools, Floats, Ints, Texts, any_along, count_values, look_up
 from irtstudio.psychometrics.booklets import find_booklets
-from irtstudio.psychometrics.progress import Progress
+from irtstudio.psychometrics.progress import SILENT, Progress
 from irtstudio.results.findings import Finding, about_people, counted, listing
 
 HIGHEST_MODEL_SCORE = 100
@@ -124,7 +124,7 @@ class Dataset:
         points[everyone, NOT_GIVEN + 1 :] = self.maxima[everyone, None]
         return points
 
-    def whole_scores(self) -> Ints:
+    def whole_scores(self, progress: Progress = SILENT) -> Ints:
         """People × items as a model needs them: whole, from 0, and MISSING where an answer does not count."""
         used = np.where(self.answers.counts > 0, np.nan_to_num(self.points), 0)
         for faulty, need in (
@@ -137,7 +137,7 @@ class Dataset:
                 remedies = [Remedy("Double all marks", {"double_marks": True})] if halves else []
                 advice = "Double all marks to make them whole" if halves else "Rescore or leave out these items"
                 raise InputError(f"{self.name}: models need {need}, but {listing(found)}. {advice}.", remedies)
-        return look_up(np.where(np.isnan(self.points), MISSING, used).astype(np.int8), self.answers.codes)
+        return look_up(np.where(np.isnan(self.points), MISSING, used).astype(np.int8), self.answers.codes, progress)
 
     @cached_property
     def forms(self) -> TextColumn:

@@ -152,7 +152,9 @@ class TextColumn:
         if used.all():
             return part
         renumbered: Ints = (np.cumsum(used) - used).astype(np.min_scalar_type(used.sum()))
-        return TextColumn(renumbered[part.codes], self.labels[used])
+        narrowed = TextColumn(renumbered[part.codes], self.labels[used])
+        vars(narrowed)["counts"] = part.counts[used]
+        return narrowed
 
     def mapped(self, change: Callable[[str], str]) -> "TextColumn":
         changed = [*map(change, self.labels)]

@@ -24,7 +24,10 @@ def code_answers(
     frame: Frame, rules: dict[str, ItemRule], recipe: Recipe, settled: bool, progress: Progress
 ) -> tuple[Answers, list[Finding]]:
     """Every blank is OMITTED here. With `settled`, a bank or the user has said that the answers are scores."""
-    columns = {name: as_answers(frame.columns[name], recipe, bool(rule.key)) for name, rule in rules.items()}
+    columns = {}
+    for name, rule in rules.items():
+        progress()
+        columns[name] = as_answers(frame.columns[name], recipe, bool(rule.key))
     keyed = {name: column for name, column in columns.items() if rules[name].key}
     marked = {name: column for name, column in columns.items() if not rules[name].key}
     findings = _check_keys(frame, keyed, rules)
@@ -64,6 +67,7 @@ def code_answers(
         by_item[position] = np.array(own, dtype=by_item.dtype)[column.codes]
     codes = np.empty(by_item.shape[::-1], dtype=by_item.dtype)
     for rows in row_slices(*codes.shape):
+        progress(1)
         codes[rows] = by_item[:, rows].T
     return Answers(tuple(columns), codes, labels), findings
 

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from irtstudio.psychometrics.progress import SILENT, Progress
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
@@ -58,15 +60,16 @@ def row_slices(rows: int, width: int, cells: int = 250_000) -> list[slice]:
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
-def count_values(matrix: Ints, values: int, weights: Floats | None = None) -> Floats:
+def count_values(matrix: Ints, values: int, weights: Floats | None = None, progress: Progress = SILENT) -> Floats:
     """Columns × values: how often each column holds 0, 1, ..., values − 1. Negative cells are skipped."""
     width = matrix.shape[1]
     counts = np.zeros((width, values))
-    for rows in row_slices(*matrix.shape):
+    for rows in row_slices(len(matrix), max(width, 4)):
+        progress()
         part = matrix[rows]
         if values <= 8 and weights is None:
             for value in range(values):
-                counts[:, value] += (part == value).sum(axis=0, dtype=np.int32)
+                counts[:, value] += (part == value).view(np.uint8).sum(axis=0, dtype=np.uint16)
             continue
         cells = (part + np.arange(1, width * (values + 1), values + 1)).ravel()
         each = None if weights is None else np.repeat(weights[rows], width)
@@ -74,10 +77,11 @@ def count_values(matrix: Ints, values: int, weights: Floats | None = None) -> Fl
     return counts
 
 
-def look_up(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
+def look_up(table: NDArray[Any], codes: Ints, progress: Progress = SILENT) -> NDArray[Any]:
     """People × items: each item's row of `table` (items × codes), read at `codes`."""
     found = np.empty(codes.shape, dtype=table.dtype)
     starts = np.arange(len(table)) * table.shape[1]
     for rows in row_slices(len(codes), len(table), 60_000):
+        progress()
         table.take(codes[rows] + starts, out=found[rows], mode="clip")
     return found

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from irtstudio.psychometrics.progress import SILENT, Progress
 # A smaller booklet costs more in overhead than it saves, and is pooled with the other small ones.
 SMALLEST_BOOKLET = 48
 CELLS_PER_BLOCK = 130_000
+# When people answer under this share of a block's items, as in an adaptive test, sparse products are faster.
+SPARSE_SHARE = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,10 @@ class Block:
     def sum_answers(self, table: Floats, people: Ints | slice = slice(None)) -> Floats:
         """Points × people: the sum of `table` over each person's answers."""
         rows, common = self.columns(table)
-        sums = rows.T @ self.design[people].astype(float).T
+        if self.sparse is None:
+            sums = rows.T @ self.design[people].astype(float).T
+        else:
+            sums = np.ascontiguousarray((self.sparse[people] @ rows).T)
         sums += common[:, None]
         return sums
 
@@ -49,6 +55,8 @@ class Block:
         """Points × people, or × 1 if all are alike: the sum of items × points over the items answered."""
         if self.complete:
             return table[self.items].sum(axis=0)[:, None]
+        if self.sparse is not None:
+            return np.ascontiguousarray((self.sparse @ table[self.column_item]).T)
         return table[self.items].T @ (self.answers >= 0).astype(float).T
 
     def add_counts(self, counts: Floats, by_column: Floats, total: Floats) -> None:
@@ -58,6 +66,16 @@ class Block:
             if len(by_column) > len(self.items):
                 by_column = np.add.reduceat(by_column, np.flatnonzero(self.column_score == 1))
             counts[self.items, 0] += total - by_column
+
+    @cached_property
+    def sparse(self) -> Any:
+        """`design` as a sparse matrix, or None if too much of it is filled."""
+        if self.longest_paper > SPARSE_SHARE * len(self.items):
+            return None
+        from scipy.sparse import csr_array
+
+        person, column = np.divmod(np.flatnonzero(self.design.view(bool)), self.design.shape[1])
+        return csr_array((np.ones(len(person)), (person, column)), self.design.shape)
 
     @cached_property
     def longest_paper(self) -> int:
@@ -80,6 +98,7 @@ def make_blocks(
     are merged into one weighted row.
     """
     booklets = find_booklets(scores >= 0)
+    progress()
     answered, large = booklets.items.any(axis=1), booklets.sizes >= SMALLEST_BOOKLET
     large = answered & (large | (len(large) <= 4))
     pool = np.where(large, np.cumsum(large) - 1, np.where(answered, large.sum(), large.sum() + 1))
@@ -91,13 +110,14 @@ def make_blocks(
         complete = number < len(given) - 1
         items = np.flatnonzero(given[number])
         answers = scores if len(people) == len(scores) else scores[people]
-        answers = answers if len(items) == scores.shape[1] else answers[:, items]
+        answers = answers if len(items) == scores.shape[1] else answers.take(items, axis=1)
         if complete and interchangeable is not None:
             blocks += _merged(people, items, answers, steps, weights, interchangeable[people])
             continue
         if by_ability:
             order = np.argsort(_rough_rank(answers, steps[items], complete), kind="stable")
-            people, answers = people[order], answers[order]
+            progress()
+            people, answers = people[order], answers.take(order, axis=0)
         for rows in _pieces(len(people), steps[items].sum() + (0 if complete else len(items))):
             progress()
             own = None if weights is None else weights[people[rows]]
@@ -106,7 +126,8 @@ def make_blocks(
 
 
 def _pieces(people: int, columns: int) -> list[slice]:
-    count = -(-people // int(np.clip(CELLS_PER_BLOCK // columns, 256, 2048)))
+    """A block too wide for the cache is made tall as well, to spread the cost of handling its columns."""
+    count = -(-people // int(np.clip(max(CELLS_PER_BLOCK // columns, columns // 2), 256, 2048)))
     return [slice(people * k // count, people * (k + 1) // count) for k in range(count)]
 
 
@@ -114,7 +135,7 @@ def _block(people: Ints, items: Ints, answers: Ints, steps: Ints, complete: bool
     scores = np.arange(steps[items].max() + 1)
     position, score = np.nonzero((scores <= steps[items, None]) & (scores >= complete))
     right_or_wrong = len(position) == len(items)
-    design = answers if right_or_wrong else (answers[:, position] == score.astype(np.int8)).view(np.int8)
+    design = answers if right_or_wrong else (answers.take(position, axis=1) == score.astype(np.int8)).view(np.int8)
     return Block(people, items, answers, complete, design, items[position], score, weights)
 
 

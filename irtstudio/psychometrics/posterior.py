@@ -60,7 +60,8 @@ class Posterior:
     def counts(self, weights: Floats | None) -> "BlockCounts":
         weighted = self.density if weights is None else self.density * weights
         sums = (weighted @ self.design).T
-        return BlockCounts(self.block, self.nodes, sums[:-3], sums[-3])
+        by_column = sums[:-3] if self.block.sparse is None else self.block.sparse.T @ weighted.T
+        return BlockCounts(self.block, self.nodes, by_column, sums[-3])
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,11 +167,14 @@ class Grid:
         centre = nodes[len(nodes) // 2]
         offsets, mean, precision = nodes - centre, own.mean - centre, own.sd**-2.0
         # The log prior is quadratic in θ, so three more columns bring it into the same product.
-        design = np.empty((len(block.people), block.design.shape[1] + 3))
-        design[:, :-3] = block.design
+        width = block.design.shape[1] if block.sparse is None else 0
+        design = np.empty((len(block.people), width + 3))
+        design[:, :-3] = block.design[:, :width]
         design[:, -3], design[:, -2], design[:, -1] = 1.0, mean * precision, precision
         answers, common = block.columns(table[:, :, window])
-        density = np.vstack([answers, common, offsets, -0.5 * offsets**2]).T @ design.T
+        density = np.vstack([answers[:width], common, offsets, -0.5 * offsets**2]).T @ design.T
+        if block.sparse is not None:
+            density += (block.sparse @ answers).T
         top = density.max(axis=0)
         density -= top
         np.exp(density, out=density)

@@ -7,6 +7,7 @@ import numpy as np
 
 from irtstudio.psychometrics.arrays import Bools, Floats, Ints, ratio
 from irtstudio.psychometrics.blocks import Block, make_blocks
+from irtstudio.psychometrics.interpolation import crossing, interpolate
 from irtstudio.psychometrics.items import Items
 from irtstudio.psychometrics.parallel import parallel_map, single_threaded_blas
 from irtstudio.psychometrics.posterior import STANDARD_NORMAL, Grid, Normal, Posterior
@@ -134,10 +135,10 @@ class _Equation:
         after, person = np.divmod(np.flatnonzero(rising[:-1] > rising[1:]), len(block.people))
         at_bound = (after == 0) | (after == len(equation))
         position = np.clip(after, 0, len(equation) - 1).astype(float)
-        position[~at_bound] = _crossing(equation, after[~at_bound] - 1, person[~at_bound])
+        position[~at_bound] = crossing(equation, after[~at_bound] - 1, person[~at_bound])
         best = self._likeliest(block, position, person, at_bound)
         position, column = position[best], person[best] if information.shape[1] > 1 else 0
-        precision = np.exp(_interpolate(information, position, column, np.log)) + self._precision
+        precision = np.exp(interpolate(information, position, column, np.log)) + self._precision
         theta = self._grid[0] + position * (self._grid[1] - self._grid[0])
         return theta, ratio(1, np.sqrt(precision)), at_bound[best]
 
@@ -151,34 +152,10 @@ class _Equation:
         if several.any():
             people, column = np.unique(person[several], return_inverse=True)
             loglik = block.sum_answers(self._log_probability, people) - self._precision * self._from_mean**2 / 2
-            merit[several] = _interpolate(loglik, position[several], column)
+            merit[several] = interpolate(loglik, position[several], column)
             if self._estimator != "ml":
                 merit[at_bound] = -np.inf
         order = np.lexsort((-merit, person))
         return order[np.diff(person[order], prepend=-1) > 0]
 
 
-def _cubic(table: Floats, below: Ints, column: Ints | int, transform: np.ufunc = np.positive) -> tuple[Ints, Floats]:
-    """The cubic through the four rows around `below`: its first row, and Newton's coefficients."""
-    first = np.clip(below - 1, 0, len(table) - 4)
-    y0, y1, y2, y3 = transform(table[first + np.arange(4)[:, None], column])
-    return first, np.array([y0, y1 - y0, (y2 - 2 * y1 + y0) / 2, (y3 - 3 * (y2 - y1) - y0) / 6])
-
-
-def _value(cubic: Floats, x: Floats) -> Floats:
-    return cubic[0] + x * (cubic[1] + (x - 1) * (cubic[2] + (x - 2) * cubic[3]))
-
-
-def _interpolate(table: Floats, position: Floats, column: Ints | int, transform: np.ufunc = np.positive) -> Floats:
-    first, cubic = _cubic(table, position.astype(int), column, transform)
-    return _value(cubic, position - first)
-
-
-def _crossing(table: Floats, below: Ints, column: Ints) -> Floats:
-    """Where each column falls through zero, between rows `below` and `below + 1`."""
-    first, cubic = _cubic(table, below, column)
-    fall, low = np.maximum(table[below, column] - table[below + 1, column], 1e-300), below - first
-    x = low.astype(float)
-    for _ in range(6):
-        x = np.clip(x + _value(cubic, x) / fall, low, low + 1)
-    return first + x

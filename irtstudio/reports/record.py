@@ -5,13 +5,16 @@ from dataclasses import replace
 
 from irtstudio.analyses.shared.declaration import slots
 from irtstudio.project.runs import Run
-from irtstudio.results.options import command_words, settings, values_of
+from irtstudio.results.options import command_words, describe, settings, values_of
+
+WITHHELD = "(not named in this copy)"
 
 
 def run_record(run: Run, anonymous: bool = False) -> list[tuple[str, str]]:
-    chosen, named = run.options, getattr(run.options, "leave_out_people", ())
-    if anonymous and named:
-        chosen = replace(chosen, leave_out_people=(f"({len(named)} not named in this copy)",))
+    chosen, values = run.options, values_of(run.options)
+    for each in describe(type(chosen)):
+        if anonymous and each.personal and values[each.name]:
+            chosen = replace(chosen, **{each.name: (WITHHELD,) if each.shape == "list" else WITHHELD})
     words = shlex.join(command_words(type(chosen), values_of(chosen)))
     pairs = [
         ("Analysis", f"{run.analysis.title} (irtstudio run {run.analysis.key} {words}".strip() + ")"),

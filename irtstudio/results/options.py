@@ -32,6 +32,7 @@ class Option:
     advanced: bool
     only_with: Mapping[str, tuple[Any, ...]]
     picks: Picks | None
+    personal: bool
 
     @property
     def flag(self) -> str:
@@ -103,14 +104,15 @@ def option(
     advanced: bool = False,
     only_with: Mapping[str, tuple[Any, ...]] | None = None,
     picks: Picks | None = None,
+    personal: bool = False,
 ) -> Any:
     """Declares a field of type bool, int, float or str; one of those `| None`; a tuple of them; or a dict.
 
     `only_with` names the values of other options under which this one means anything.
-    `picks` says what the window should offer to choose from.
+    `picks` says what the window should offer to choose from. A `personal` one names people.
     """
     words = {"label": label, "help": help, "choices": choices or {}, "limits": limits, "advanced": advanced}
-    metadata = {**words, "only_with": only_with or {}, "picks": picks}
+    metadata = {**words, "only_with": only_with or {}, "picks": picks, "personal": personal}
     if isinstance(default, dict):
         return field(default_factory=default.copy, metadata=metadata)
     return field(default=default, metadata=metadata)

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from irtstudio.psychometrics import blocks
+from irtstudio.psychometrics.scoring import estimate_abilities
 from irtstudio.psychometrics.items import Items
 from irtstudio.psychometrics.mml import Anchors, People, fit_mml
 from irtstudio.psychometrics.simulate import simulate_scores
@@ -111,6 +113,21 @@ def test_the_coding_of_a_covariate_changes_only_the_origin():
     np.testing.assert_allclose(
         recoded.items.b - recoded.population.mean, plain.items.b - plain.population.mean, atol=1e-5
     )
+
+
+def test_sparse_products_give_what_dense_ones_do(monkeypatch):
+    rng = np.random.default_rng(7)
+    scores, *_ = logistic_exam(1500, 100)
+    scores[:, 0] += scores[:, 1]
+    scores[rng.random(scores.shape).argsort(axis=1) >= rng.integers(5, 9, (1500, 1))] = -1
+    people = People(group=np.arange(1500) % 2)
+    sparse = fit_mml(scores, "2pl", people)
+    theta = estimate_abilities(scores, sparse.items).theta
+    monkeypatch.setattr(blocks, "SPARSE_SHARE", 0)
+    dense = fit_mml(scores, "2pl", people)
+    np.testing.assert_allclose(sparse.items.b, dense.items.b, rtol=1e-4)
+    np.testing.assert_allclose(sparse.errors.b, dense.errors.b, rtol=1e-3)
+    np.testing.assert_allclose(theta, estimate_abilities(scores, sparse.items).theta, atol=1e-6)
 
 
 def test_the_grid_follows_a_long_sharp_test():

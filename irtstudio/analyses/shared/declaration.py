@@ -99,7 +99,7 @@ class Selection:
         picks="items",
     )
     leave_out_people: tuple[str, ...] = option(
-        (), "Leave out people", "Identifiers of people to leave out of this run.", advanced=True
+        (), "Leave out people", "Identifiers of people to leave out of this run.", advanced=True, personal=True
     )
 
     def select(self, data: Dataset) -> Dataset:

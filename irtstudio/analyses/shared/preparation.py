@@ -11,6 +11,7 @@ from irtstudio.errors import InputError
 from irtstudio.psychometrics.arrays import Bools, Floats, Ints, count_values
 from irtstudio.psychometrics.booklets import connected_parts, find_booklets
 from irtstudio.psychometrics.mml import Anchors, People
+from irtstudio.psychometrics.progress import SILENT, Progress
 from irtstudio.results.findings import Finding, about_items, counted, listing, people
 
 MOST_PARAMETERS = 8000
@@ -33,11 +34,11 @@ class ModelData:
         return np.isin(np.arange(len(self.counts)), [] if self.anchors is None else self.anchors.columns)
 
 
-def prepare(data: Dataset, bank: Bank | None = None) -> ModelData:
+def prepare(data: Dataset, bank: Bank | None = None, progress: Progress = SILENT) -> ModelData:
     """Sets aside the items on which nobody differs, unless the `bank` of anchors has them."""
-    scores, weights = data.whole_scores(), data.roster.weights
+    scores, weights = data.whole_scores(progress), data.roster.weights
     weighted = scores if weights is None or weights.all() else scores[weights > 0]
-    counts = count_values(weighted, max(int(scores.max()), 1) + 1)
+    counts = count_values(weighted, max(int(scores.max()), 1) + 1, progress=progress)
     levels, in_bank = (counts > 0).sum(axis=1), positions(data.items, bank.names if bank else ())
     kept = (levels > 1) | ((in_bank >= 0) & (levels > 0))
     names, why = data.item_names, "so it tells nobody apart and was set aside."

@@ -57,7 +57,7 @@ def fit_mml(
     progress: Progress = SILENT,
 ) -> MmlFit:
     """Calibrates people × items. Weights count as numbers of people; blank papers are ignored."""
-    counts = count_values(scores, max(int(scores.max()), 1) + 1, people.weights)
+    counts = count_values(scores, max(int(scores.max()), 1) + 1, people.weights, progress.part(0, 0))
     item_side = ItemSide(counts, model, anchors, priors)
     one_slope = model in ("rasch", "1pl")
     mergeable = one_slope and people.covariates is None and item_side.items(item_side.start).raw_score_decides

@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from irtstudio.psychometrics.arrays import Bools, Floats, Ints
+from irtstudio.psychometrics.arrays import Bools, Floats, Ints, row_slices
 from irtstudio.psychometrics.mml.item_side import Derivatives
 from irtstudio.psychometrics.mml.likelihood import Expectation, Likelihood
 from irtstudio.psychometrics.posterior import Posterior
@@ -32,6 +32,7 @@ def covariance(likelihood: Likelihood, parameters: Floats, estimated: Bools, pro
     expected = likelihood.expect(parameters, progress)
     information = _complete_information(likelihood, parameters, expected, place, estimated.sum() + 1)
     _subtract_missing(information, likelihood, parameters, place, progress)
+    progress(1)
     information = information[:-1, :-1]
     scale = np.sqrt(np.maximum(np.abs(information.diagonal()), 1e-300))
     scales = np.outer(scale, scale)
@@ -40,8 +41,14 @@ def covariance(likelihood: Likelihood, parameters: Floats, estimated: Bools, pro
 
 def _inverse(correlation: Floats) -> Floats:
     try:
-        np.linalg.cholesky(correlation)
-        return np.linalg.inv(correlation)
+        lower = np.linalg.cholesky(correlation)
+        if len(lower) < 500:
+            return np.linalg.inv(correlation)
+        # A third of the work, which at this size repays the time that scipy takes to load.
+        from scipy.linalg.lapack import dpotri
+
+        upper = np.triu(dpotri(lower.T, overwrite_c=True)[0])
+        return upper + np.triu(upper, 1).T
     except np.linalg.LinAlgError:
         values, vectors = np.linalg.eigh(correlation)
     flat = values < 1e-9
@@ -94,28 +101,39 @@ def _subtract_missing(
         return list(likelihood.item_side.derivatives(items, first + grid.spacing * np.arange(count)))
 
     def visit(posterior: Posterior) -> None:
-        kinds = kinds_at(grid.nodes[0], len(grid.nodes))
-        own = [part for kind in kinds if (part := _BlockScores(kind, posterior)).positions.size]
-        places = np.concatenate([*(place[part.positions] for part in own), people_places])
-        missing, sizes = np.zeros((len(places), len(places))), []
-        negligible = NEGLIGIBLE_SHARE * min(posterior.block.longest_paper / LONG_TEST, 1) ** 3
+        kinds, block = kinds_at(grid.nodes[0], len(grid.nodes)), posterior.block
+        layout = _EveryItem if block.sparse is None else _OwnItems
+        own = [part for kind in kinds if (part := layout(kind, posterior)).positions.size]
+        terms: list[Floats] = []
+        sizes: list[float] = []
+        negligible = NEGLIGIBLE_SHARE * min(block.longest_paper / LONG_TEST, 1) ** 3
         for contrast in _contrasts(posterior, population.weights[posterior.rows]):
             progress()
             people = population.scores(prior, posterior.rows, posterior.nodes, contrast)[population.free]
-            scores = np.concatenate([*(part.scores(contrast) for part in own), people], dtype=np.float32)
-            term = scores @ scores.T
-            missing += term
-            sizes.append(float(term.trace()) + 1e-300)
+            terms.append(np.concatenate([*(part.scores(contrast) for part in own), people], dtype=np.float32))
+            sizes.append(float(np.vdot(terms[-1], terms[-1])) + 1e-300)
             if len(sizes) > 1 and sizes[-1] ** 2 / sizes[-2] < negligible * sum(sizes):
                 break
-        with lock:
-            information[np.ix_(places, places)] -= missing
+        if block.sparse is None:
+            places = np.concatenate([*(place[part.positions] for part in own), people_places])
+            missing = sum((term @ term.T).astype(float) for term in terms)
+            with lock:
+                information[np.ix_(places, places)] -= missing
+            return
+        everyone = np.repeat(people_places[:, None], len(block.people), axis=1)
+        places = np.concatenate([*(place[part.positions] for part in own), everyone]).T
+        by_person = np.stack(terms, axis=1).T
+        for rows in row_slices(len(places), places.shape[1] ** 2):
+            cells = places[rows, :, None] * len(information) + places[rows, None]
+            products = by_person[rows].transpose(0, 2, 1) @ by_person[rows]
+            with lock:
+                np.subtract.at(information.reshape(-1), cells.ravel(), products.astype(float).ravel())
 
     grid.sweep(items, prior, visit, progress)
 
 
-class _BlockScores:
-    """The score vectors of one block's people, for the items of one kind."""
+class _EveryItem:
+    """The score vectors of one block's people, parameters × people, for the items of one kind."""
 
     def __init__(self, kind: Derivatives, posterior: Posterior) -> None:
         block = posterior.block
@@ -129,6 +147,24 @@ class _BlockScores:
         summed = self._slopes.reshape(-1, len(contrast)) @ contrast
         by_answer = summed.reshape(*self._slopes.shape[:3], -1)
         return np.einsum("jskn,jkn->jsn", by_answer, self._chosen).reshape(len(self.positions), -1)
+
+
+class _OwnItems:
+    """The same, but each person has rows only for their own items, so `positions` is parameters × people."""
+
+    def __init__(self, kind: Derivatives, posterior: Posterior) -> None:
+        block = posterior.block
+        _, in_kind, in_block = np.intersect1d(kind.items, block.items, assume_unique=True, return_indices=True)
+        answers = block.answers.take(in_block, axis=1)
+        chosen = np.argsort(answers < 0, axis=1, kind="stable")[:, : (answers >= 0).sum(axis=1).max()]
+        given, item = np.take_along_axis(answers, chosen, axis=1), in_kind[chosen]
+        slopes = kind.slopes[..., posterior.window].astype(np.float32)[item, :, given]
+        slopes[given < 0] = 0
+        self.positions = kind.positions[item].reshape(len(item), -1).T
+        self._slopes = slopes.reshape(len(item), -1, len(posterior.nodes))
+
+    def scores(self, contrast: Floats) -> Floats:
+        return (self._slopes @ contrast.T[:, :, None])[..., 0].T
 
 
 def _contrasts(posterior: Posterior, weights: Floats) -> Iterator[Floats]:
