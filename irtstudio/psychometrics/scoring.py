@@ -157,5 +157,3 @@ class _Equation:
                 merit[at_bound] = -np.inf
         order = np.lexsort((-merit, person))
         return order[np.diff(person[order], prepend=-1) > 0]
-
-

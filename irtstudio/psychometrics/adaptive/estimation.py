@@ -6,9 +6,9 @@ import numpy as np
 
 from irtstudio.psychometrics.adaptive.design import Design
 from irtstudio.psychometrics.arrays import Bools, Floats, Ints, row_slices
+from irtstudio.psychometrics.interpolation import crossing, interpolate
 from irtstudio.psychometrics.items import Items
 from irtstudio.psychometrics.progress import Progress
-from irtstudio.psychometrics.scoring import _crossing, _interpolate
 
 MOST_NODES = 601
 # Rounding hides the order of a sum, which differs between one person and a batch.
@@ -104,14 +104,14 @@ class Estimates:
             equation = equation - precision * (curves.nodes - design.prior_mean)
         rising = equation > 0
         person, below = np.nonzero(rising[:, :-1] > rising[:, 1:])
-        position = _crossing(equation.T, below, person)
-        merit = _interpolate(self.posterior.T, position, person, _safe_log)  # type: ignore[arg-type]
+        position = crossing(equation.T, below, person)
+        merit = interpolate(self.posterior.T, position, person, _safe_log)
         if not precision:
             merit -= np.interp(position, np.arange(len(curves.nodes)), curves.log_prior)
         order = np.lexsort((-merit, person))
         best = order[np.diff(person[order], prepend=-1) > 0]
         person, position = person[best], position[best]
-        se = (np.exp(_interpolate(information.T, position, person, np.log)) + precision) ** -0.5
+        se = (np.exp(interpolate(information.T, position, person, np.log)) + precision) ** -0.5
         return person, curves.nodes[0] + position * (curves.nodes[1] - curves.nodes[0]), se
 
 
