@@ -45,7 +45,7 @@ def _add_arguments(parser: argparse.ArgumentParser, analysis: AnyAnalysis) -> No
     for slot in inputs:
         if not slot.positional:
             flag = f"--{slot.name.replace('_', '-')}"
-            parser.add_argument(flag, type=Path, metavar="FILE", required=not slot.optional, help=slot.help)
+            parser.add_argument(flag, type=Path, metavar="FILE", help=slot.help)
     _add_options(parser.add_argument_group(analysis.title.lower()), analysis.options)
     group = parser.add_argument_group("reading the files")
     for kind in dict.fromkeys(slot.kind for slot in inputs):

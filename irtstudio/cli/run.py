@@ -11,6 +11,7 @@ from irtstudio.analyses.shared.declaration import AnyAnalysis, Slot, Work, slots
 from irtstudio.cli.arguments import given
 from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
+from irtstudio.data.qmatrix import QMatrix
 from irtstudio.errors import InputError
 from irtstudio.files import reading
 from irtstudio.importing.examples import find_example
@@ -60,7 +61,12 @@ def _files_by_slot(inputs: Sequence[Slot], arguments: argparse.Namespace) -> dic
     left, files = list(arguments.files), {}
     for slot in inputs:
         if not slot.positional:
-            files[slot.name] = [path] if (path := getattr(arguments, slot.name)) else []
+            path = getattr(arguments, slot.name)
+            if not path and slot.kind is QMatrix and arguments.example:
+                path = find_example(arguments.example).q_matrix
+            if not path and not slot.optional:
+                raise InputError(f"Name a file for “{slot.label}” with --{slot.name}: {slot.help}")
+            files[slot.name] = [path] if path else []
             continue
         count = len(left) if slot.kind is Dataset or slot.several else 1
         files[slot.name], left = left[:count], left[count:]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolBar
 
 from irtstudio.analyses.catalogue import ANALYSES
 from irtstudio.data.kinds import KINDS
+from irtstudio.gui.pages import COMMANDS
 from irtstudio.gui.theme import THEMES
 from irtstudio.gui.widgets.basics import literal
 from irtstudio.importing.examples import EXAMPLES
@@ -95,6 +96,8 @@ class Menus(QObject):
         for kind in KINDS:
             if kind.type in READERS:
                 self._add(menu, f"Import {kind.singular}…", partial(files.import_input, kind))
+        for text, command in COMMANDS.items():
+            self._add(menu, text, partial(command, self._window.session))
         menu.addSeparator()
         self._add(menu, "&New project", files.new_project, Keys.New)
         self._add(menu, "&Open project…", files.open_project, Keys.Open)

@@ -7,7 +7,7 @@ from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
 from irtstudio.data.qmatrix import QMatrix
 from irtstudio.data.target import Target
-from irtstudio.gui.panels import design, diagnosis, equating
+from irtstudio.gui.panels import design, diagnosis, equating, review
 from irtstudio.gui.panels.bank import BankPanel
 from irtstudio.gui.panels.dataset import DatasetPanel
 from irtstudio.gui.panels.qmatrix import QMatrixPanel, new_matrix
@@ -16,7 +16,7 @@ from irtstudio.gui.panels.target import TargetPanel
 from irtstudio.gui.session import Session
 from irtstudio.project.runs import Run
 
-EXTRA_TABS = {**equating.TABS, **diagnosis.TABS, **design.TABS}
+EXTRA_TABS = {**equating.TABS, **diagnosis.TABS, **design.TABS, **review.TABS}
 
 # Each is a widget with `show_entry(entry)`, and the name of its `page` in the manual.
 PAGES: dict[type, Callable[[Session], Any]] = {

@@ -54,7 +54,7 @@ def join_people(frame: Frame, id_column: str | None, path: Path) -> tuple[Frame,
 
 
 def labelled(column: TextColumn, first: str | None = None) -> TextColumn:
-    """As groups: `Girl` and `girl` are one, as are `1` and `1.0`, and a blank is a group of its own."""
+    """As groups: `Girl` and `girl` are one, as are `1` and `1.0`. Blanks are a group, but do not lead."""
     spelling: dict[str, str] = {}
 
     def spelled(label: str) -> str:
@@ -62,7 +62,11 @@ def labelled(column: TextColumn, first: str | None = None) -> TextColumn:
         return NO_LABEL if label in ("", ABSENT) else spelling.setdefault(name_key(label), label)
 
     merged = column.in_order_met().mapped(spelled)
-    position = positions([first], merged.labels.tolist())[0] if first else 0
+    position = (
+        positions([first], merged.labels.tolist())[0]
+        if first
+        else int(merged.labels[0] == NO_LABEL and len(merged.labels) > 1)
+    )
     if position < 0:
         raise InputError(
             f"There is no group “{first}” to be the reference. The groups are {listing(merged.labels, 20)}."

@@ -122,8 +122,10 @@ def perform(analysis: AnyAnalysis, inputs: Mapping[str, Sequence[Entry]], option
             sources.append(Source(slot.name, entry.id, entry.revision, entry.value.name, record))
     fit = analysis.compute(analysis.inputs(**values), options, work)
     name = analysis.name(options) if analysis.name else analysis.title
+    if sources and not isinstance(values[sources[0].slot], tuple):
+        name = f"{name} of {sources[0].name}"
     created = datetime.now().astimezone().isoformat(sep=" ", timespec="seconds")
-    run = Run(f"{name} of {sources[0].name}" if sources else name, analysis, options, fit, tuple(sources), created)
+    run = Run(name, analysis, options, fit, tuple(sources), created)
     # Presented here, on the worker's time, so that the window only has to draw it.
     _ = run.result
     return run

@@ -14,20 +14,12 @@ def suggest_model(data: Dataset) -> tuple[Model, str]:
     takers = np.median((data.answers.counts * np.isfinite(data.points)).sum(axis=1))
     sample = f"about {takers:,.0f} people answered each item"
     if takers < PEOPLE_FOR_SLOPES:
-        return (
-            "rasch",
-            f"The Rasch model suits these data: {sample}, too few to estimate slopes ({PEOPLE_FOR_SLOPES} are needed).",
-        )
+        return "rasch", f"The Rasch model suits these data: {sample}, and slopes need {PEOPLE_FOR_SLOPES}."
     if data.rules.lowest_score and np.median(data.maxima) > 1:
         return "grm", f"The graded model suits these data: the answers are ratings, and {sample}."
+    slopes = f"The 2PL suits these data: {sample}, enough to estimate slopes"
     if not any(rule.key for rule in data.rules.items):
-        return (
-            "2pl",
-            f"The 2PL suits these data: {sample}, enough for slopes, and nothing says that items can be guessed.",
-        )
+        return "2pl", f"{slopes}, and nothing says that the items can be guessed."
     if takers < PEOPLE_FOR_GUESSING:
-        return (
-            "2pl",
-            f"The 2PL suits these data: {sample}, enough for slopes but not for guessing ({PEOPLE_FOR_GUESSING:,} are needed).",
-        )
+        return "2pl", f"{slopes} but not guessing, which needs {PEOPLE_FOR_GUESSING:,}."
     return "3pl", f"The 3PL suits these data: the items are multiple choice, and {sample}, enough to estimate guessing."

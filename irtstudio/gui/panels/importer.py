@@ -22,11 +22,14 @@ from irtstudio.gui.widgets.key_editor import KeyEditor
 from irtstudio.gui.widgets.option_form import OptionForm
 from irtstudio.gui.widgets.ruler import Ruler
 from irtstudio.gui.widgets.table_view import table_page
+from irtstudio.importing.examples import EXAMPLES
 from irtstudio.importing.keys import Key
+from irtstudio.importing.qmatrices import read_qmatrix
 from irtstudio.importing.recipe import Recipe, load_recipe, save_recipe
 from irtstudio.importing.responses import Draft, SheetCache, draft_import
 from irtstudio.importing.roles import ROLE_OPTIONS, RoleKind, with_role
 from irtstudio.importing.values import TYPE_KEY
+from irtstudio.project.runs import Entry
 from irtstudio.psychometrics.progress import Progress
 from irtstudio.results.findings import counted, listing, people, worst_first
 from irtstudio.results.options import values_of
@@ -199,4 +202,5 @@ class ImportPanel(QWidget):
                 return
             data = self.draft.dataset
             self.dismiss()
-            self._session.project.add(data)
+            matrices = [each.q_matrix for each in EXAMPLES.values() if each.q_matrix and each.paths == self._paths]
+            self._session.project.add_entries([*(Entry(read_qmatrix(path)) for path in matrices), Entry(data)])

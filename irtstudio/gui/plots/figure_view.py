@@ -39,7 +39,7 @@ class FigureView(pg.PlotWidget):
         self._plot.hideButtons()
         self._plot.layout.setContentsMargins(4, 4, 12, 2)
         self._plot.setMouseEnabled(x=True, y=False)
-        for side in ("left", "bottom"):
+        for side in ("left", "bottom", "top"):
             self._plot.getAxis(side).enableAutoSIPrefix(False)
             self._plot.getAxis(side).setStyle(maxTickLevel=0, hideOverlappingLabels=False, tickLength=4)
             self._plot.getAxis(side).setTickDensity(1.3)
@@ -72,6 +72,9 @@ class FigureView(pg.PlotWidget):
             drawn.setLabel(escape(axis.title), color=ink.name())
             drawn.resizeEvent()  # centres the new label
         plot.showGrid(x=False, y=figure.cells is None and not figure.y.categories, alpha=0.15)
+        # A tall heat map may be scrolled, so its columns are named at the top as well.
+        plot.showAxis("top", figure.cells is not None and len(figure.y.categories) > 12)
+        plot.getAxis("top").setTextPen(ink)
         plot.invertY(figure.cells is not None)
         if figure.cells is not None:
             self._draw_cells(figure)
@@ -167,7 +170,7 @@ class FigureView(pg.PlotWidget):
         metrics, middle = self.fontMetrics(), Qt.TextElideMode.ElideMiddle
         for side, axis in (("bottom", figure.x), ("left", figure.y)):
             count = len(axis.categories)
-            width = max(self.width() // 4 if side == "left" else (self.width() - 80) // min(count or 1, 8), 30)
+            width = max(self.width() // 4 if side == "left" else (self.width() - 80) // min(count or 1, 12) - 10, 30)
             longest = max(axis.categories, key=len, default="")
             each = metrics.height() if side == "left" else min(metrics.horizontalAdvance(longest), width) + 8
             room = (
@@ -178,6 +181,8 @@ class FigureView(pg.PlotWidget):
             shown = range(0, count, max(math.ceil(count * each / max(room, 1)), 1))
             ticks = [(k, metrics.elidedText(axis.categories[k], middle, width)) for k in shown]
             self._plot.getAxis(side).setTicks([ticks] if ticks else None)
+            if side == "bottom":
+                self._plot.getAxis("top").setTicks([ticks])
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()

@@ -1,0 +1,89 @@
+"""A wrong key is found, previewed, mended and recorded."""
+
+import numpy as np
+import pytest
+from openpyxl import load_workbook
+
+import irtstudio
+from irtstudio.data.decisions import Decision
+from irtstudio.gui.panels.review import DecisionTab
+from irtstudio.gui.widgets.table_view import TableView
+from irtstudio.project.consequences import foresee
+from irtstudio.project.model import Project
+from irtstudio.psychometrics.progress import SILENT
+from tests.support import logistic_exam, write_scores
+
+
+def choose(user, box, text):
+    box.setCurrentText(text)
+    box.activated.emit(box.currentIndex())
+    user.wait()
+
+
+def answers_to(data, item):
+    return np.array(data.answers.labels)[data.answers.codes[:, data.items.index(item)]]
+
+
+def test_one_click_to_a_recorded_decision(user, tmp_path):
+    user.click(user.window.start.examples["science"])
+    user.press("Import")
+    data = user.project.selected.value
+    user.press("Analyse this exam")
+    assert [entry.value.analysis.key for entry in user.project.runs] == ["classical", "calibrate", "dif", "review"]
+    assert "The 2PL suits these data" in user.result_panel.findings.toPlainText()
+    tab = user.tab("Decide").findChild(DecisionTab)
+    assert tab.list.shown_items()[:2] == ["S14", "S08"] and user.project.item == "S14"
+
+    choose(user, tab.action, "Change the key to")
+    choose(user, tab.option, "C")
+    given, before = answers_to(data, "S14"), data.whole_scores().sum(axis=1)
+    after = before + (given == "C") - (given == "A")
+    assert f"{(given == 'C').sum()} people gain and {(given == 'A').sum()} lose" in tab.effect.message.text
+    changes = next(view for view in tab.findChildren(TableView) if view.isVisible() and view is not tab.list).rows.table
+    assert set(changes["id"][changes["change"] == "moves up"]) == set(data.roster.ids[(before < 12) & (after >= 12)])
+    assert user.project.entries[0].value is data
+
+    user.qtbot.keyClicks(tab.note, "Typing error in the key")
+    user.click(tab.apply)
+    assert all(map(user.project.stale_because, user.project.runs))
+    user.menu("Undo")
+    assert not any(map(user.project.stale_because, user.project.runs))
+    user.menu("Redo")
+    user.press("Run again")
+    assert not any(map(user.project.stale_because, user.project.runs))
+    assert user.project.runs[0].value.table("persons")["score"].tolist() == after.tolist()
+
+    user.menu("Export Excel report", tmp_path / "report.xlsx")
+    summary = " ".join(str(cell) for row in load_workbook(tmp_path / "report.xlsx")["Summary"].values for cell in row)
+    assert "S14: Change the key to C. Reliability" in summary and "Typing error in the key" in summary
+    user.menu("Save", tmp_path / "exam.irtstudio")
+    assert irtstudio.open_project(tmp_path / "exam.irtstudio")[data.name].decisions[0].option == "C"
+
+
+@pytest.mark.parametrize(
+    ("decision", "marks"),
+    [
+        (Decision("S14", "accept", "C"), lambda given: np.isin(given, ["A", "C"])),
+        (Decision("S14", "credit"), lambda given: np.ones(len(given))),
+        (Decision("S14", "drop"), lambda given: np.zeros(len(given))),
+    ],
+)
+def test_the_effect_of_each_decision(decision, marks):
+    project = Project()
+    entry = project.add(data := irtstudio.read_example("science"))
+    given = answers_to(data, "S14")
+    changes = foresee(project.entries, entry.id, decision, SILENT).changes
+    gain = dict(zip(changes["id"], changes["score_after"] - changes["score_before"], strict=True))
+    assert [gain.get(who, 0) for who in data.roster.ids] == (marks(given) * 1.0 - (given == "A")).tolist()
+
+
+@pytest.mark.parametrize(("people", "model"), [(100, "rasch"), (400, "2pl")])
+def test_the_model_follows_the_sample(tmp_path, people, model):
+    data = irtstudio.read_responses(write_scores(tmp_path / "exam.csv", logistic_exam(people, 6)[0]))
+    assert irtstudio.analyse_exam(data)[1].options.model == model
+
+
+def test_the_review_says_why_there_is_no_calibration(tmp_path):
+    data = irtstudio.read_responses(write_scores(tmp_path / "exam.csv", logistic_exam(60, 6)[0] / 2))
+    _, review = irtstudio.analyse_exam(data)
+    assert any("models need whole scores" in finding.message for finding in review.findings)
