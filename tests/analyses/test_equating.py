@@ -155,6 +155,8 @@ def test_banks_that_cannot_be_linked_are_named(tmp_path):
     assert "no common items" in refusal("link", bank("new", ["x", 1, 0, ""]), old)
     assert "u is the only anchor" in refusal("link", bank("new", ["u", 1, 0, ""]), old)
     assert "w (1 and 2)" in refusal("link", bank("new", ["u", 1, 0, ""], ["w", 1, 0, ""]), old)
+    unlike = bank("new", ["u", 1, 0, ""], ["v", 1, 1, ""], ["w", 1, 0, ""])
+    assert column(run_json("link", unlike, old, "--drop-anchors", "w"), "items", "item") == ["u", "v", "w", "w (new)"]
     assert "u" in refusal("link", bank("new", ["u", 1, 0, ""], ["u", 1, 1, ""]), old).split()
     assert "equally hard" in refusal(
         "link", bank("new", ["u", 1, 1, ""], ["v", 1, 1, ""]), old, "--method", "mean-sigma"

@@ -62,6 +62,11 @@ def test_a_cut_on_the_scale_follows_the_rounded_score(exam, bank, by):
     assert ("People with equal raw totals get different scores" in said(result)) == (by == "pattern")
 
 
+def test_scoring_by_pattern_cannot_fail_someone_on_a_rasch_pass_mark(exam):
+    result = run_json("grades", exam, "--cuts", "Pass=15", "--score-by", "pattern")
+    assert [grade == "Pass" for grade in column(result, "persons", "grade")] == list(TOTALS >= 15)
+
+
 def test_grades_wait_until_scattered_blanks_are_explained(tmp_path):
     scores = SCORES.copy()
     scores[7, scores[7] == 0] = -1
@@ -88,7 +93,7 @@ def test_a_credited_item_counts_and_an_unscored_one_does_not(exam, bank):
     ("words", "named"),
     [
         (["--cuts", "Pass=21"], "The cut Pass"),
-        (["--cuts", "Pass=3"], "above 4"),
+        (["--cuts", "Pass=3"], "from 5 to 20"),
         (["--cuts", "Pass=9,Merit=9"], "Pass and Merit"),
         (["--cuts", "Fail=9"], "--lowest-grade"),
         (["--scale", "points"], "two fixed points"),

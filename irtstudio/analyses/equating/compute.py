@@ -26,6 +26,7 @@ from irtstudio.psychometrics.equating.linking import Link, LinkMethod, Moments, 
 from irtstudio.psychometrics.equating.methods import Equater, Form, Method, Placed, find_holders
 from irtstudio.psychometrics.equating.uncertainty import Replicates, Version, bootstrap_people, jackknife_anchors
 from irtstudio.psychometrics.items import Items
+from irtstudio.psychometrics.parallel import single_threaded_blas
 from irtstudio.psychometrics.progress import Progress
 from irtstudio.results.findings import Finding
 
@@ -70,6 +71,7 @@ class Equating:
     notes: tuple[Finding, ...]
 
 
+@single_threaded_blas()
 def compute(inputs: DataOnly, options: EquateOptions, work: Work) -> Equating:
     check_reporting(options)
     progress, data = work.progress, options.select(inputs.data)

@@ -69,9 +69,9 @@ def conversion_figure(conversion: Conversion, base: str, number: int = 0) -> Fig
         series.append(Series("± 2 SE", np.concatenate([raw, [np.nan], raw]), band, "dashed", GREY))
     return Figure(
         f"conversion{number or ''}",
-        f"From {conversion.form} to {base}",
+        "Raw to raw",
         Axis(f"Raw score on {conversion.form}", (0, raw[-1])),
         Axis("Marks to add"),
         series,
-        "Add this to a total to get its worth on the base form. Between forms of one length, above 0 means harder.",
+        f"Add this to a total to get its worth on {base}. Between forms of one length, above 0 means harder.",
     )

@@ -26,6 +26,7 @@ from irtstudio.psychometrics.arrays import mean_and_sd
 from irtstudio.psychometrics.equating.uncertainty import Replicates, Version
 from irtstudio.psychometrics.items import Items
 from irtstudio.psychometrics.mml import Anchors, Model, People, fit_mml
+from irtstudio.psychometrics.parallel import single_threaded_blas
 from irtstudio.psychometrics.progress import Progress
 from irtstudio.results import headings
 from irtstudio.results.findings import Finding, listing, people
@@ -63,6 +64,7 @@ class Grading:
     notes: tuple[Finding, ...]
 
 
+@single_threaded_blas()
 def compute(inputs: GradesInputs, options: GradesOptions, work: Work) -> Grading:
     check_reporting(options)
     work.progress()
@@ -141,7 +143,7 @@ def present(fit: Grading, options: GradesOptions) -> Result:
     findings = [*fit.notes, *reporting_findings(reported, options)]
     done = f"Reported scores for {people(np.isfinite(candidates['scale_score']).sum())}."
     verdict = Finding(
-        "good", " ".join([done, *(pass_mark_words(reported, form) for form in reported.forms[:2])]).strip()
+        "good", " ".join([done, *(pass_mark_words(reported, form, options) for form in reported.forms[:2])]).strip()
     )
     if not fit.converged:
         verdict = Finding("problem", "The calibration did not converge. Do not use these scores; try a simpler model.")

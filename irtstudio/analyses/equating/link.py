@@ -18,6 +18,7 @@ from irtstudio.psychometrics.equating.drift import check_anchors
 from irtstudio.psychometrics.equating.linking import CommonItems, Link, LinkMethod, find_link, jackknife
 from irtstudio.psychometrics.equating.uncertainty import Version, from_covariance
 from irtstudio.psychometrics.items import Items
+from irtstudio.psychometrics.parallel import single_threaded_blas
 from irtstudio.results.findings import Finding, counted, listing
 from irtstudio.results.options import option
 from irtstudio.results.result import Result
@@ -55,12 +56,14 @@ class Linking:
     conversion: Conversion | None
 
 
+@single_threaded_blas()
 def compute(inputs: LinkInputs, options: LinkOptions, work: Work) -> Linking:
     new, old, progress = inputs.new, inputs.old, work.progress.part(0, 1, "Linking")
     place = positions(new.names, old.names)
-    names, common = _common_items(new, old, place)
-    used = ~anchors.ticked_off(options.drop_anchors, names)
-    anchors.require_enough(np.array(names)[used].tolist(), new.name, old.name, common.rigid)
+    shared, used = _choose_anchors(new, old, place, options.drop_anchors)
+    own, other = new.take(shared), old.take(place[shared])
+    names = other.names
+    common = CommonItems(own.items, other.items, new.population, old.population, _only_shifts(new, old))
     links: dict[str, Link] = {}
     covariances: dict[str, Floats] = {}
     for number, method in enumerate(anchors.LINK_METHODS):
@@ -81,10 +84,8 @@ def compute(inputs: LinkInputs, options: LinkOptions, work: Work) -> Linking:
         conversion = convert(
             new.name, lambda own: (Paper(own.items), Paper(own.base)), replicates, old.population, stage
         )
-    anchored = place >= 0
-    anchored[anchored] = used
     return Linking(
-        _merged(new, old, moved, place, anchored),
+        _merged(new, old, moved, place, shared[used]),
         links,
         {method: np.sqrt(np.diag(each)) for method, each in covariances.items()},
         {method: each.moments(new.population)[0] for method, each in links.items()},
@@ -93,7 +94,8 @@ def compute(inputs: LinkInputs, options: LinkOptions, work: Work) -> Linking:
     )
 
 
-def _common_items(new: Bank, old: Bank, place: Ints) -> tuple[tuple[str, ...], CommonItems]:
+def _choose_anchors(new: Bank, old: Bank, place: Ints, dropped: tuple[str, ...]) -> tuple[Ints, Bools]:
+    """The new bank's items that can be compared with the old one's, and which of them are in use."""
     if (place < 0).all():
         raise InputError(
             f"{new.name} and {old.name} have no common items: one has {listing(new.names, 4)}, the other "
@@ -104,20 +106,25 @@ def _common_items(new: Bank, old: Bank, place: Ints) -> tuple[tuple[str, ...], C
         raise InputError(f"The banks share {len(own.names):,} items; the limit is {MOST_ANCHORS:,}. Link a part.")
     if twice := [name for name, count in zip(old.names, np.bincount(place[place >= 0]), strict=False) if count > 1]:
         raise InputError(f"{new.name} lists the anchor {listing(twice)} twice, in different spellings. Keep one.")
-    if len(unlike := np.flatnonzero(own.items.steps != other.items.steps)):
+    used, alike = ~anchors.ticked_off(dropped, other.names), own.items.steps == other.items.steps
+    if len(unlike := np.flatnonzero(used & ~alike)):
         found = [f"{own.names[j]} ({own.items.steps[j]} and {other.items.steps[j]})" for j in unlike]
         raise InputError(
             f"An anchor must have the same maximum score in {new.name} and {old.name}, unlike {listing(found)}. "
-            "Correct the banks, or give it a different name in one of them."
+            "Correct the banks, or tick it off (--drop-anchors)."
         )
-    slopes = np.append(new.items.a, old.items.a)
-    rigid = bool((slopes == slopes[0]).all())
-    return other.names, CommonItems(own.items, other.items, new.population, old.population, rigid)
+    anchors.require_enough(np.array(other.names)[used].tolist(), new.name, old.name, _only_shifts(new, old))
+    return np.flatnonzero(place >= 0)[alike], used[alike]
 
 
-def _merged(new: Bank, old: Bank, moved: Items, place: Ints, anchored: Bools) -> Bank:
+def _only_shifts(new: Bank, old: Bank) -> bool:
+    """Whether every item has one and the same slope, as under the Rasch model."""
+    return bool((np.append(new.items.a, old.items.a) == old.items.a[0]).all())
+
+
+def _merged(new: Bank, old: Bank, moved: Items, place: Ints, anchored: Ints) -> Bank:
     """The old bank as it was, and then the rest of the new one."""
-    added = np.flatnonzero(~anchored)
+    added = np.delete(np.arange(len(new.names)), anchored)
     names = [anchors.copy_name(new.names[j], new.name) if place[j] >= 0 else new.names[j] for j in added]
     content = (*(old.content or [""] * len(old.names)), *(new.content[j] if new.content else "" for j in added))
     items = Items.joined([old.items, moved.take(added)])

@@ -28,6 +28,7 @@ ENOUGH_PEOPLE = {"rasch": 100, "1pl": 100, "2pl": 250, "grm": 250, "3pl": 1000}
 LARGE_LINK_ERROR = 0.15
 FAR_APART = 1.5
 MOST_PLOTTED_LINKS = 6
+FIRST_TABLES = ("summary", "cuts", "population", "methods", "persons")
 
 BASE = Heading("base", "Base form", "The form whose scale is kept.")
 FORMS = Heading("forms", "Forms", "The number of forms on the base scale.", 0)
@@ -67,6 +68,7 @@ def present(fit: Equating, options: EquateOptions) -> Result:
     ]
     figures += [conversion_figure(each, names[0], k) for k, each in enumerate(fit.conversions[:MOST_PLOTTED_LINKS])]
     figures += reporting_figures(fit.reported, options)
+    tables.sort(key=lambda table: FIRST_TABLES.index(table.key) if table.key in FIRST_TABLES else len(FIRST_TABLES))
     item_figures = partial(anchors.item_figures, fit.bank, fit.checks)
     return Result(_verdict(fit, options, doubts), findings, tables, figures, fit.bank.names, item_figures)
 
@@ -82,12 +84,12 @@ def _verdict(fit: Equating, options: EquateOptions, doubts: list[str]) -> Findin
     if waiting := waiting_words(fit.reported, options):
         return Finding("warning", waiting)
     last, means = fit.forms[-1], _moments(fit)[:, 0]
-    gain, error = means[-1] - means[0], f" (SE {last.errors[0]:.2f})" * bool(np.isfinite(last.errors[0]))
+    gain, error = means[-1] - means[0], f" (SE of the link: {last.errors[0]:.2f})" * bool(np.isfinite(last.errors[0]))
     words = [
         f"Equated, but {listing(doubts)}." if doubts else "Equated, and no anchor in use has drifted.",
-        f"The people on {last.name} are {abs(gain):.2f} logits {'abler' if gain >= 0 else 'weaker'}{error} "
-        f"than those on {fit.forms[0].name}.",
-        pass_mark_words(fit.reported, fit.reported.forms[-1]),
+        f"The people on {last.name} are {abs(gain):.2f} logits {'abler' if gain >= 0 else 'weaker'} "
+        f"than those on {fit.forms[0].name}{error}.",
+        pass_mark_words(fit.reported, fit.reported.forms[-1], options),
     ]
     return Finding("warning" if doubts else "good", " ".join(words).strip())
 

@@ -63,6 +63,9 @@ class Reported:
     partial: Bools
     unsettled_blanks: int
 
+    def by_pattern(self, options: ReportingOptions) -> bool:
+        return options.score_by == "pattern" and not all(form.raw_score_decides for form in self.forms)
+
 
 def report_scores(
     data: Dataset, sittings: Sequence[Sitting], population: Moments, options: ReportingOptions, progress: Progress
@@ -86,7 +89,8 @@ def report_scores(
         by_total[:, partial[rows]] = paper.partial_abilities(sitting.scores[partial[rows]], stage.part(0, 0.3))
         theta[rows], se[rows] = by_total
         decides, regraded = paper.items.raw_score_decides, 0
-        if options.score_by == "pattern" or (options.cuts and not decides):
+        # Where the total decides, WLE would only move people who are on a raw cut to one side of it.
+        if not decides and (options.score_by == "pattern" or options.cuts):
             by_pattern = estimate_abilities(sitting.scores, paper.items, progress=stage.part(0.3, 0.7))
             regraded = int((standards.levels(by_pattern.theta) != standards.levels(by_total[0])).sum())
             if options.score_by == "pattern":
@@ -127,6 +131,6 @@ def _carry_cuts(
     bars = np.column_stack([ladder[marks], standards.thresholds, ladder[marks + 2]])
     passing = [[weights @ (theta >= bar) for bar in own] for own in bars]
     rates = ratio(passing, weights @ np.isfinite(theta))
-    by_marks = marks.astype(float) if options.score_by == "total" else None
+    by_marks = marks.astype(float) if options.score_by == "total" or sitting.paper.items.raw_score_decides else None
     classification = classify(sitting.paper, standards.theta, by_marks, sitting.replicates.estimate.population)
     return FormCuts(exact, se, np.where(marks < len(table), marks, np.nan), rates, classification)

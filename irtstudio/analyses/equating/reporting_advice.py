@@ -39,7 +39,8 @@ def reporting_findings(reported: Reported, options: ReportingOptions) -> list[Fi
 
 def _equal_totals(reported: Reported, options: ReportingOptions) -> list[Finding]:
     if all(form.raw_score_decides for form in reported.forms):
-        return []
+        message = "Under this model the total says all that the pattern does, so people are scored by their total."
+        return [Finding("note", message)] * (options.score_by == "pattern")
     regraded = sum(form.regraded for form in reported.forms)
     other = "pattern" if options.score_by == "total" else "total"
     effect = f" Scored by {other}, {people(regraded)} would get another grade."
@@ -81,12 +82,12 @@ def _about_cuts(reported: Reported, form: FormScores, cuts: FormCuts, options: R
     return findings
 
 
-def pass_mark_words(reported: Reported, form: FormScores) -> str:
+def pass_mark_words(reported: Reported, form: FormScores, options: ReportingOptions) -> str:
     """The lowest cut on one form, as a sentence."""
     if form.cuts is None or np.isnan(form.cuts.marks[0]):
         return ""
     cuts, rate = form.cuts, form.cuts.rates[0, 1]
     exact = f" (exactly {cuts.exact[0]:.2f}, SE {cuts.se[0]:.2f})" if np.isfinite(cuts.se[0]) else ""
     reached = f", which {rate:.1%} reach" if np.isfinite(rate) and not reported.unsettled_blanks else ""
-    mark = f"{cuts.marks[0]:.0f} of {len(form.theta) - 1}"
+    mark = "about " * reported.by_pattern(options) + f"{cuts.marks[0]:.0f} of {len(form.theta) - 1}"
     return f"{reported.standards.names[0]} on {form.name} needs {mark}{exact}{reached}."

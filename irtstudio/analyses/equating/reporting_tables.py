@@ -57,12 +57,17 @@ def reporting_tables(reported: Reported, options: ReportingOptions, random: bool
     return tables
 
 
-def _scale_columns(reported: Reported, theta: Floats, se: Floats, options: ReportingOptions) -> list[Column]:
+def _scale_heading(heading: Heading, options: ReportingOptions) -> Heading:
+    """With as many more decimals as the scale has."""
     shown = (options.scale_step, options.scale_floor or 0, options.scale_ceiling or 0)
     decimals = max(len(f"{value:.4f}".rstrip("0").partition(".")[2]) for value in shown)
+    return replace(heading, decimals=(heading.decimals or 0) + decimals)
+
+
+def _scale_columns(reported: Reported, theta: Floats, se: Floats, options: ReportingOptions) -> list[Column]:
     return [
-        replace(SCALE_SCORE, decimals=decimals).of(reported.standards.scale_scores(theta, options)),
-        replace(SCALE_SEM, decimals=decimals + 1).of(reported.standards.line.slope * se),
+        _scale_heading(SCALE_SCORE, options).of(reported.standards.scale_scores(theta, options)),
+        _scale_heading(SCALE_SEM, options).of(reported.standards.line.slope * se),
     ]
 
 
@@ -91,7 +96,7 @@ def _score_table(reported: Reported, options: ReportingOptions) -> Table:
     note = (
         f"Scale score = {line.slope:.6g} × θ {'−' if line.intercept < 0 else '+'} {abs(line.intercept):.6g}, rounded."
     )
-    if options.score_by == "pattern":
+    if reported.by_pattern(options):
         note += " People are scored by their pattern of answers, so this table is only a guide."
     return Table("scores", "Score table", columns, note)
 
@@ -116,9 +121,12 @@ def _cuts_table(reported: Reported, cuts: Sequence[FormCuts], options: Reporting
             replace(HIGHEST, random=random).of(np.maximum(highest, marks)),
         ),
         headings.THETA.of(np.tile(standards.theta, len(cuts))),
-        _scale_columns(reported, scale, scale, options)[0].heading.of(np.tile(scale, len(cuts))),
+        _scale_heading(SCALE_SCORE, options).of(np.tile(scale, len(cuts))),
     ]
-    return Table("cuts", "Pass marks", columns, "A cut that falls between two marks is rounded up.")
+    note = "A cut that falls between two marks is rounded up."
+    if reported.by_pattern(options):
+        note = "People are graded by the θ of their pattern of answers, so the marks are only a guide."
+    return Table("cuts", "Pass marks", columns, note)
 
 
 def _classification_table(reported: Reported, cuts: Sequence[FormCuts]) -> Table:
@@ -163,7 +171,7 @@ def candidates_table(reported: Reported, options: ReportingOptions, more: Sequen
         headings.THETA_SE.of(reported.se),
         *filled(headings.FLAGS.of(flag_words(flags))),
     ]
-    basis = "raw total" if options.score_by == "total" else "pattern of answers"
+    basis = "pattern of answers" if reported.by_pattern(options) else "raw total"
     note = f"Scores follow from the form and the {basis}, never from a person's group or covariates."
     return Table("persons", "Candidates", columns, note)
 

@@ -59,14 +59,14 @@ def check_reporting(options: ReportingOptions) -> None:
 
 def set_standards(options: ReportingOptions, base: Paper, base_name: str, population: Moments) -> Standards:
     def from_raw(raw: float, what: str) -> float:
-        chance = base.certain + base.items.c.sum()
-        lowest, highest = base.ability([raw - 1, raw])
-        if not (chance < raw <= base.maximum and lowest < highest):
+        rising = np.flatnonzero(np.diff(base.ability(base.totals)) > 0)
+        if not (len(rising) and rising[0] < raw <= rising[-1] + 1):
+            span = f"from {rising[0] + 1} to {rising[-1] + 1}" if len(rising) else "nowhere"
             raise InputError(
-                f"{what} is a raw score of {raw:g}, where {base_name} does not measure: it tells totals apart from "
-                f"above {chance:.3g} up to {base.maximum - base.unearned}. Correct it, or say that it is not raw."
+                f"{what} is a raw score of {raw:g}, but {base_name} can separate people only {span}. "
+                "Correct it, or say that it is not a raw score."
             )
-        return float(highest)
+        return float(base.ability(raw))
 
     names = tuple(sorted(options.cuts, key=options.cuts.__getitem__))
     theta = np.array([options.cuts[name] for name in names], dtype=float)

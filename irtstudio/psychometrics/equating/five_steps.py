@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irtstudio.psychometrics.arrays import Floats, mean_and_sd
+from irtstudio.psychometrics.arrays import Floats, row_slices
 from irtstudio.psychometrics.equating.linking import Link, Moments
 from irtstudio.psychometrics.equating.methods import Equater, Placed
 from irtstudio.psychometrics.progress import SILENT, Progress
@@ -66,14 +66,17 @@ def five_steps(equater: Equater, draws: int, seed: int, progress: Progress = SIL
 def _summarize(values: Floats, weights: Floats | None, progress: Progress) -> Spread:
     """Over every draw: a person's median draw would shrink the SD."""
     weights = np.isfinite(values[:, 0]) * (1.0 if weights is None else weights)
-    values, weights = values[weights > 0], weights[weights > 0]
+    if not weights.all():
+        values, weights = values[weights > 0], weights[weights > 0]
     edges = np.linspace(values.min(), values.max(), BINS + 1)
-    counts, moments = np.zeros(BINS), []
-    for draw in values.T:
+    counts, sums = np.zeros(BINS + 1), np.zeros(2)
+    for rows in row_slices(*values.shape):
         progress()
-        counts += np.histogram(draw, BINS, (edges[0], edges[-1]), weights=weights)[0]
-        moments.append(mean_and_sd(draw, weights))
-    means, sds = np.transpose(moments)
-    quartiles = np.interp([0.25, 0.5, 0.75], np.append(0, counts.cumsum()) / counts.sum(), edges)
-    overall = float(means.mean()), float(np.sqrt((sds**2).mean() + means.var()))
-    return Spread(overall, np.concatenate([edges[:1], quartiles, edges[-1:]]))
+        above = values[rows] - edges[0]
+        sums += (weights[rows] @ above).sum(), (weights[rows] @ above**2).sum()
+        bins = (above / (edges[1] - edges[0])).astype(np.intp).ravel()
+        counts += np.bincount(bins, np.repeat(weights[rows], values.shape[1]), BINS + 1)
+    mean, square = sums / counts.sum()
+    quartiles = np.interp([0.25, 0.5, 0.75], np.append(0, counts[:-1].cumsum()) / counts.sum(), edges)
+    moments = float(edges[0] + mean), float(np.sqrt(square - mean**2))
+    return Spread(moments, np.concatenate([edges[:1], quartiles, edges[-1:]]))

@@ -1,5 +1,6 @@
 """The straight line between two calibrations of the same items."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,6 +19,8 @@ NODES = 81
 # A step beside a score that a smaller share of people get lies far out, and says little.
 RARE_SCORE = 0.002
 MOST_FOLDS = 40
+MOST_STEPS = 50
+SETTLED = 1e-7
 
 
 @dataclass(frozen=True)
@@ -126,8 +129,6 @@ def _has_rare_score(items: Items, population: Moments) -> Bools:
 
 def _match_curves(common: CommonItems, start: Link, whole_test: bool) -> Link:
     """Least squares on the old scale: between the anchors' total curves, or between all their category curves."""
-    from scipy.optimize import least_squares
-
     theta, weights = Normal(*common.old_population).quadrature(NODES)
     centre, target = common.old_population[0], common.old.probabilities(theta)
     marks = np.arange(common.old.categories)
@@ -150,6 +151,20 @@ def _match_curves(common: CommonItems, start: Link, whole_test: bool) -> Link:
         return np.column_stack([rise.ravel(), (rise * (unknowns[0] - points)).ravel()][: len(unknowns)])
 
     guess = np.array([(centre - start.intercept) / start.slope, np.log(start.slope)])[: 1 if common.rigid else 2]
-    found = least_squares(residuals, guess, jacobian, bounds=(guess - 20, guess + 20), gtol=1e-12).x
+    found = _gauss_newton(residuals, jacobian, guess)
     slope = line(found)[0]
     return Link(slope, float(centre - slope * found[0]))
+
+
+def _gauss_newton(residuals: Callable[[Floats], Floats], jacobian: Callable[[Floats], Floats], start: Floats) -> Floats:
+    """With steps of at most 1, halved until they help. scipy's solver takes longer to import than this to run."""
+    point, misses = start, residuals(start)
+    for _ in range(MOST_STEPS):
+        step = np.linalg.lstsq(jacobian(point), -misses)[0]
+        step /= max(np.abs(step).max(), 1.0)
+        while np.abs(step).max() > SETTLED and (tried := residuals(point + step)) @ tried > misses @ misses:
+            step /= 2
+        if np.abs(step).max() <= SETTLED:
+            break
+        point, misses = point + step, tried
+    return point
