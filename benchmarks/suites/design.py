@@ -44,3 +44,20 @@ def cat(bench: Bench) -> None:
 def cat_large(bench: Bench) -> None:
     bank = bank_of(bench, 2000)
     bench.ours(lambda: api.run("cat", bank, simulees=100_000, max_items=30), megabytes=1000)
+
+
+@benchmark("Assembly, 50 of 2,000 items with content counts")
+def assembly(bench: Bench) -> None:
+    bank, content = bank_of(bench, 2000), {f"area{area}": "10" for area in range(5)}
+    run = bench.ours(lambda: api.run("assemble", bank, shape="broad", length=50, content=content), within=5)
+    bench.require(not run.fit.out_of_time, "within 0.5% of the best")
+
+
+@benchmark("Study, Kovryga's CML and JML")
+def study_complete(bench: Bench) -> None:
+    bench.ours(lambda: api.run("study", preset="kovryga-complete"), within=10)
+
+
+@benchmark("Study, Kovryga's common items")
+def study_anchored(bench: Bench) -> None:
+    bench.ours(lambda: api.run("study", preset="kovryga-anchored"), within=10)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from irtstudio.data.record import Record
 from irtstudio.psychometrics.arrays import Floats
 
+MOST_POINTS = 200
+
 
 @dataclass(frozen=True, eq=False)
 class Target:

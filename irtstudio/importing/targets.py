@@ -5,13 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from irtstudio.data.record import Record
-from irtstudio.data.target import Target
+from irtstudio.data.target import MOST_POINTS, Target
 from irtstudio.errors import InputError
 from irtstudio.importing.layout import column_key, read_table
 from irtstudio.psychometrics.arrays import ratio
 from irtstudio.results.findings import listing
-
-MOST_POINTS = 200
 
 
 def read_target(path: Path, recipe: object = None) -> Target:

@@ -5,26 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from irtstudio.psychometrics.adaptive.design import Design
-from irtstudio.psychometrics.arrays import Bools, Floats, Ints, row_slices
+from irtstudio.psychometrics.arrays import Bools, Floats, Ints
 from irtstudio.psychometrics.interpolation import crossing, interpolate
 from irtstudio.psychometrics.items import Items
 from irtstudio.psychometrics.progress import Progress
+from irtstudio.psychometrics.tabulate import tabulate
 
 MOST_NODES = 601
 # Rounding hides the order of a sum, which differs between one person and a batch.
 DECIMALS = 9
-
-
-def tabulate(items: Items, curve: Callable[[Items], Floats], points: int, progress: Progress) -> Floats:
-    """`curve` of all the items, a few at a time. Its last axis is the points."""
-    table = None
-    for rows in row_slices(len(items), points * items.categories, 60_000):
-        progress()
-        part = curve(Items(items.a[rows], items.intercepts[rows], items.c[rows], items.d[rows], items.graded[rows]))
-        table = np.empty((len(items), *part.shape[1:])) if table is None else table
-        table[rows] = part
-    assert table is not None
-    return table
 
 
 def ability_nodes(items: Items, design: Design, progress: Progress) -> Floats:

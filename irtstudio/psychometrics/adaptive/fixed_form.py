@@ -3,10 +3,10 @@
 import numpy as np
 
 from irtstudio.psychometrics.adaptive.design import Design
-from irtstudio.psychometrics.adaptive.estimation import tabulate
 from irtstudio.psychometrics.arrays import Floats, Ints
 from irtstudio.psychometrics.items import Items
 from irtstudio.psychometrics.progress import SILENT, Progress
+from irtstudio.psychometrics.tabulate import tabulate
 
 MOST_PEOPLE = 500
 

@@ -6,10 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from irtstudio.psychometrics.adaptive.design import Design, Rule
-from irtstudio.psychometrics.adaptive.estimation import tabulate
 from irtstudio.psychometrics.arrays import Bools, Floats, Ints, row_slices
 from irtstudio.psychometrics.items import Items
 from irtstudio.psychometrics.progress import Progress
+from irtstudio.psychometrics.tabulate import tabulate
 
 NONE_LEFT = -1
 MOST_CELLS = 500

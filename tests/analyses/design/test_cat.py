@@ -88,6 +88,15 @@ def test_no_setting_is_ignored(words, named):
     assert named in refusal("cat", BANK, *words)
 
 
+def test_a_comparison_names_the_better_design_and_warns_of_unlike_people():
+    runs = [api.run("cat", BANK, max_items=8, selection=rule) for rule in ("information", "random")]
+    comparison = api.run("cat_compare", *runs, labels="best,chance")
+    summary = comparison.table("summary").iloc[0]
+    assert (summary.most_precise, summary.most_secure, summary.shortest) == ("best", "chance", "")
+    assert not comparison.result.findings
+    assert "different" in api.run("cat_compare", runs[0], api.run("cat", BANK, mean=1)).result.findings[0].message
+
+
 def test_a_generated_bank_follows_its_distributions():
     items = api.run("generate", model="3pl", items=4000, b_mean=0.5, b_sd=2, content="x=3,y=1").table("items")
     seen = items.b.mean(), items.b.std(), items.a.median(), items.c.mean(), (items.content == "x").mean()

@@ -172,7 +172,9 @@ def _stop_findings(run: CatRun, stops: Floats) -> list[Finding]:
 def _exposure_findings(run: CatRun, outcome: Outcome, options: CatOptions) -> list[Finding]:
     names, exposure, limit = texts(run.bank.names), outcome.exposure, options.max_exposure
     if limit is None:
-        message = "seen by over half of the people, so it could become known. Set a highest exposure if that matters."
+        message = (
+            "seen by over half of the people, and so at risk of becoming known. Set a highest exposure if that matters."
+        )
         findings = about_items("note", names[exposure > OVEREXPOSED], message)
     else:
         noise = 3 * np.sqrt(limit * (1 - limit) / len(run.takers)) + 0.01
@@ -198,6 +200,8 @@ def _estimate_findings(run: CatRun, outcome: Outcome) -> list[Finding]:
     if np.isfinite(saved):
         gain = f"{saved:.1f} more than" if saved >= 0.05 else "no more than"
         message = f"An equally precise fixed form needs {counted(run.fixed_length, 'item')}: {gain} the adaptive test."
+        if design.cut is not None:
+            message += " That is over the whole scale; this test gives up precision far from the cut on purpose."
         findings.append(Finding("note", message))
     elif np.isfinite(outcome.overall["rmse"]):
         findings.append(Finding("note", "No fixed form with these content shares is as precise as the adaptive test."))
