@@ -113,12 +113,9 @@ class ImportPanel(QWidget):
         self.preview.show_draft(draft)
         self.import_button.setEnabled(data is not None)
         self.tabs.setTabEnabled(1, data is not None)
-        self.tabs.setTabVisible(
-            2,
-            sheet is not None
-            and bool(sheet.first_lines)
-            and (len(sheet.columns) < 4 or data is None or bool(draft.recipe.fixed)),
-        )
+        no_items = not any(role.kind == "item" for role in draft.roles.values())
+        may_be_fixed = sheet is not None and bool(sheet.first_lines) and (len(sheet.columns) < 4 or no_items)
+        self.tabs.setTabVisible(2, may_be_fixed or bool(draft.recipe.fixed))
         self.ruler.show_lines(sheet.first_lines if sheet and self.tabs.isTabVisible(2) else (), draft.recipe.fixed)
         self.form.show_only_if("sheet", (sheet is not None and len(sheet.siblings) > 1) or bool(draft.recipe.sheet))
         self.form.show_only_if("reference", bool(draft.recipe.group or draft.recipe.reference) or len(draft.sheets) > 1)

@@ -54,7 +54,7 @@ class DecisionTab(QSplitter):
             widget.setAccessibleName(name)
         self.apply, self.effect, self._changes = button("A&pply", self._apply, main=True), Banner(), column()
         controls = row(self._item, self.action, self.option, self.note, self.pass_mark, self.apply)
-        layout = column(controls, self.effect, self._changes)
+        layout = column(controls, self.effect, holding(self._changes))
         layout.setStretch(2, 1)
         self.addWidget(self.list)
         self.addWidget(holding(layout))

@@ -23,7 +23,15 @@ from irtstudio.results.figures import Figure, Series, bar_spacing, heat_colour
 
 MOST_CELL_LABELS = 1500
 EXPORT_SCALE = 3
+MARGIN = 0.02
 _SWATCHES = {"line": "━", "dashed": "╌", "points": "●", "trace": "●", "bars": "■"}
+
+
+class _Axis(pg.AxisItem):
+    """With grid lines, pyqtgraph's own axis drops the labels at its two ends."""
+
+    def boundingRect(self) -> QRectF:
+        return super().boundingRect().adjusted(0, -10, 0, 10)
 
 
 class FigureView(pg.PlotWidget):
@@ -32,7 +40,7 @@ class FigureView(pg.PlotWidget):
     figure: Figure | None = None
 
     def __init__(self, session: Session) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={"left": _Axis("left")})
         self._session, self._plot = session, self.getPlotItem()
         self.setAntialiasing(True)
         self.setMinimumSize(240, 190)
@@ -83,7 +91,8 @@ class FigureView(pg.PlotWidget):
         self._cursor.setPen(pg.mkPen(palette.placeholderText().color(), style=Qt.PenStyle.DotLine))
         self._cursor.hide()
         plot.addItem(self._cursor, ignoreBounds=True)
-        plot.setRange(xRange=figure.limits("x"), yRange=figure.limits("y"), padding=0.02)
+        plot.setXRange(*figure.limits("x"), padding=MARGIN)
+        plot.setYRange(*figure.limits("y"), padding=0 if figure.cells is not None else 2 * MARGIN)
         self._write_words()
 
     def _draw_series(self, series: Series, colour: QColor) -> None:
@@ -193,7 +202,7 @@ class FigureView(pg.PlotWidget):
 
     def _follow_range(self, axis: str, limits: Any) -> None:
         if self.figure is not None and self.figure.x.title == axis:
-            self._plot.setXRange(*(limits or self.figure.limits("x")), padding=0 if limits else 0.02)
+            self._plot.setXRange(*(limits or self.figure.limits("x")), padding=0 if limits else MARGIN)
 
     def _lead_cursor(self, position: QPointF) -> None:
         if self.figure is None or self.figure.x.categories or not self._plot.vb.sceneBoundingRect().contains(position):

@@ -26,10 +26,10 @@ class Banner(QFrame):
         close.setToolTip("Dismiss")
         close.setAccessibleName("Dismiss")
         close.clicked.connect(lambda: self.show_message(None))
+        self._beside = row()
         words = column(self._text, row(self._buttons, None))
-        layout = row(self._word, words, *[close] * closable, margin=7)
+        layout = row(self._word, words, self._beside, *[close] * closable, margin=7)
         layout.setStretch(1, 1)
-        layout.setAlignment(self._word, Qt.AlignmentFlag.AlignTop)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._dismissed_by_buttons = closable
@@ -38,6 +38,7 @@ class Banner(QFrame):
     def show_message(self, message: Message | None) -> None:
         self.message = message
         clear(self._buttons)
+        clear(self._beside)
         self.setVisible(message is not None)
         if message is None:
             return
@@ -47,7 +48,11 @@ class Banner(QFrame):
             len(message.buttons) if sum(len(text) for text, _ in message.buttons) < BUTTON_CHARACTERS_PER_ROW else 2
         )
         for index, (text, _) in enumerate(message.buttons):
-            self._buttons.addWidget(button(literal(text), partial(self._answer, index)), *divmod(index, across))
+            answer = button(literal(text), partial(self._answer, index))
+            if len(message.buttons) == 1:
+                self._beside.addWidget(answer)
+            else:
+                self._buttons.addWidget(answer, *divmod(index, across))
         self.update()
 
     def _answer(self, index: int) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import QEvent, QUrl, Signal
+from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
 from irtstudio.gui.theme import quiet_colour, tint
@@ -24,6 +25,7 @@ class FindingsView(QTextBrowser):
         self._findings: Sequence[Finding] = ()
         self._tables: Sequence[Table] = ()
         self._linked = True
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.anchorClicked.connect(self._follow)
 
     def show_findings(self, findings: Sequence[Finding], tables: Sequence[Table] = (), linked: bool = True) -> None:
@@ -67,5 +69,5 @@ def _table_html(table: Table) -> str:
             rows.append(
                 "".join(cell(c.heading.text(c.values[row]), right=c.heading.decimals is not None) for c in columns)
             )
-    body = "".join(f"<tr>{row}</tr>" for row in [f"<td><b>{escape(table.title)}</b></td>", *rows])
+    body = "".join(f"<tr>{row}</tr>" for row in [f'<td colspan="2"><b>{escape(table.title)}</b></td>', *rows])
     return f'<table width="100%" cellpadding="1" style="margin-top:6px">{body}</table>'
