@@ -1,8 +1,8 @@
 """Item cards: one printed page for each item, with its flags, statistics, options and chart."""
 
 from irtstudio.psychometrics.progress import Progress
-from irtstudio.reports.cells import Page
-from irtstudio.reports.charts import ChartData, place_figure
+from irtstudio.reports.cells import LINE_HEIGHT, PAGE_HEIGHT, Page
+from irtstudio.reports.charts import ChartData, place_figures
 from irtstudio.reports.sheets import header_cells
 from irtstudio.results.findings import SEVERITY_WORDS, Finding
 from irtstudio.results.result import Result
@@ -11,8 +11,8 @@ from irtstudio.results.tables import Table
 CARD_WIDTHS = [11.5] * 8
 MOST_CARDS = 300
 MOST_TABLE_ROWS = 10
-# A page holds about this many rows at the scale at which the cards print.
-PAGE_ROWS = 50
+MOST_FIGURES = 4
+FIGURE_ROWS = 11, 18
 
 
 def write_finding(page: Page, finding: Finding) -> None:
@@ -44,25 +44,36 @@ def write_cards(page: Page, result: Result, subtitle: str, data: ChartData, prog
     if len(chosen) < len(result.items):
         subtitle += f". Cards are given for {MOST_CARDS} items, flagged ones first; the tables have all"
     for number, index in enumerate(chosen):
-        progress(number / len(chosen))
-        item, top = result.items[index], page.rows
-        page.line(f"Item {item}", "title")
-        page.line(f"{subtitle}.", "remark")
-        for finding in result.findings:
-            if item in finding.items:
-                write_finding(page, finding.about(item))
-        for table in result.about_item(item):
-            page.skip()
-            if len(table) == 1:
-                write_pairs(page, table)
-            elif len(table) <= MOST_TABLE_ROWS:
-                columns = [column for column in table.columns if column.heading.key != "item"][: len(page.widths)]
-                page.append(header_cells(page, columns))
-                for row in zip(*(column.plain() for column in columns), strict=True):
-                    page.append([page.value(column.heading, value) for column, value in zip(columns, row, strict=True)])
-        page.skip()
-        for position, figure in enumerate(result.item_figures(index)):
-            progress(number / len(chosen))
-            if position == 0 or page.rows - top < PAGE_ROWS - 20:
-                place_figure(page, figure, data, rows=15)
+        _write_card(page, result, index, subtitle, data, progress.part(number / len(chosen), number / len(chosen)))
         page.break_page()
+
+
+def _write_card(page: Page, result: Result, index: int, subtitle: str, data: ChartData, progress: Progress) -> None:
+    item, top = result.items[index], page.height
+    page.line(f"Item {item}", "title")
+    page.line(f"{subtitle}.", "remark")
+    for finding in result.findings:
+        if item in finding.items:
+            write_finding(page, finding.about(item))
+    tables = result.about_item(item)
+    facts = {c.heading.key: c for table in reversed(tables) if len(table) == 1 for c in table.columns}
+    order = dict.fromkeys(c.heading.key for table in tables if len(table) == 1 for c in table.columns)
+    if facts:
+        page.skip()
+        write_pairs(page, Table("item", item, [facts[key] for key in order]))
+    for table in tables:
+        if 1 < len(table) <= MOST_TABLE_ROWS:
+            columns = [column for column in table.columns if column.heading.key != "item"][: len(page.widths)]
+            page.skip()
+            page.append(header_cells(page, columns))
+            for row in zip(*(column.plain() for column in columns), strict=True):
+                page.append([page.value(column.heading, value) for column, value in zip(columns, row, strict=True)])
+    page.skip()
+    # The first figure gets the whole width, if that leaves the others in pairs.
+    figures = result.item_figures(index)[:MOST_FIGURES]
+    alone = len(figures) % 2
+    bands = [figures[:1]] * alone + [figures[k : k + 2] for k in range(alone, len(figures), 2)]
+    for number, band in enumerate(bands):
+        progress()
+        room = (PAGE_HEIGHT - page.height + top) / LINE_HEIGHT / (len(bands) - number) - 4
+        place_figures(page, band, data, int(min(max(room, FIGURE_ROWS[0]), FIGURE_ROWS[1])))

@@ -19,6 +19,7 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from irtstudio.results.tables import Heading
 
 LINE_HEIGHT = 15
+PAGE_HEIGHT = 735  # points of an A4 page inside its margins
 LONGEST_CELL = 32_000
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LOOKS_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
@@ -50,6 +51,12 @@ def _styles() -> Iterable[NamedStyle]:
     yield style("number header", _INK, "right", b=True, color="FFFFFF")
     for severity, tint in TINTS.items():
         yield style(f"{severity} tint", tint, "left", indent=1)
+
+
+def text_height(text: str, width: float, size: float = 11) -> float:
+    """In points, when wrapped in a column of that width. Spreadsheets do not all work this out for themselves."""
+    lines = len(textwrap.wrap(text, max(int(1.05 * width * 11 / size), 4)))
+    return min(lines * LINE_HEIGHT * size / 11 + 2, 409)
 
 
 def number_format(heading: Heading) -> str:
@@ -94,6 +101,7 @@ class Page:
 
     def __init__(self, sheet: Any, widths: Sequence[float], grid: bool, landscape: bool) -> None:
         self.sheet, self.widths, self.rows = sheet, list(widths), 0
+        self.height = 0.0
         for number, width in enumerate(widths, 1):
             sheet.column_dimensions[get_column_letter(number)].width = width
         sheet.sheet_view.showGridLines = grid
@@ -102,6 +110,7 @@ class Page:
         sheet.page_setup.paperSize = 9  # A4
         sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = max(math.ceil(sum(widths) / 200), 1), 0
         sheet.page_margins.left = sheet.page_margins.right = 0.5
+        sheet.page_margins.top, sheet.page_margins.bottom, sheet.page_margins.footer = 0.6, 0.75, 0.35
         sheet.oddFooter.left.text, sheet.oddFooter.right.text = "&A", "Page &P of &N"
 
     @property
@@ -144,12 +153,11 @@ class Page:
                 first, last = get_column_letter(len(row) + 1), get_column_letter(len(row) + span)
                 self.sheet.merged_cells.ranges.add(CellRange(f"{first}{self.rows}:{last}{self.rows}"))
             if cell is not None and cell.data_type == "s" and cell.alignment.wrap_text:
-                size = cell.font.sz / 11
-                room = sum(self.widths[len(row) : len(row) + span]) / size * (0.98 if cell.font.b else 1.05)
-                lines = len(textwrap.wrap(cell.value, max(int(room), 4)))
-                height = max(height, min(lines * LINE_HEIGHT * size + 2, 409))
+                room = sum(self.widths[len(row) : len(row) + span])
+                height = max(height, text_height(cell.value, room * (0.93 if cell.font.b else 1), cell.font.sz))
             row += [cell, *[None] * (span - 1)]
         self.sheet.row_dimensions[self.rows].height = height
+        self.height += height
         self.sheet.append(row)
 
     def line(self, text: str, style: str = "text") -> None:

@@ -1,13 +1,14 @@
 """Figures as native Excel charts, whose numbers stand on one sheet of chart data."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from openpyxl.chart import BarChart, Reference, ScatterChart
 from openpyxl.chart import Series as ChartSeries
 from openpyxl.chart.axis import ChartLines
-from openpyxl.chart.data_source import AxDataSource, StrData, StrVal
+from openpyxl.chart.data_source import AxDataSource, NumFmt, StrData, StrVal
 from openpyxl.chart.label import DataLabelList
 from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.shapes import GraphicalProperties
@@ -16,12 +17,12 @@ from openpyxl.chart.title import Title
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
 from openpyxl.styles import PatternFill
+from openpyxl.utils import get_column_letter
 
 from irtstudio.psychometrics.arrays import Floats
 from irtstudio.reports.cells import LINE_HEIGHT, Page, clean
 from irtstudio.results.figures import Axis, Figure, Series, bar_spacing, heat_colour
 
-CHART_ROWS = 17
 CHART_WIDTH_CM = 17.5
 MOST_POINTS = 2000
 MOST_NAMED_CATEGORIES = 24
@@ -46,17 +47,19 @@ class ChartData:
         return self._written[key]
 
 
-def place_figure(page: Page, figure: Figure, data: ChartData, rows: int = CHART_ROWS) -> None:
-    """Adds the figure and its caption below what the page has so far."""
-    if figure.cells is not None:
-        _heat_map(page, figure)
-    else:
+def place_figures(page: Page, figures: Sequence[Figure], data: ChartData, rows: int) -> None:
+    """Adds the figures side by side, above their captions, below what the page has so far."""
+    span = len(page.widths) // len(figures)
+    charts = [figure for figure in figures if figure.cells is None]
+    for position, figure in enumerate(charts):
         chart = _chart(figure, data)
-        chart.width, chart.height = CHART_WIDTH_CM, (rows - 0.4) * LINE_HEIGHT * 2.54 / 72
-        page.sheet.add_chart(chart, f"A{page.rows + 1}")
-        page.skip(rows)
-    if figure.caption:
-        page.line(figure.caption, "remark")
+        chart.width, chart.height = CHART_WIDTH_CM / len(figures), (rows - 0.4) * LINE_HEIGHT * 2.54 / 72
+        page.sheet.add_chart(chart, f"{get_column_letter(1 + position * span)}{page.rows + 1}")
+    page.skip(rows if charts else 0)
+    for figure in figures:
+        if figure.cells is not None:
+            _heat_map(page, figure)
+    page.append([page.text(figure.caption, "remark") for figure in figures], [span] * len(figures))
     page.skip()
 
 
@@ -73,7 +76,9 @@ def _chart(figure: Figure, data: ChartData) -> Any:
     chart.title, chart.roundedCorners = _title(figure.title, 12, True), False
     for axis, described in ((chart.x_axis, figure.x), (chart.y_axis, figure.y)):
         axis.title, axis.delete, axis.crosses = _title(described.title, 10), False, "min"
-        axis.number_format, axis.majorTickMark = "General", "out"
+        # Where points stand in for the names of categories, an empty format hides the axis's own numbers.
+        labelled = not columns and 0 < len(described.categories) <= MOST_NAMED_CATEGORIES
+        axis.numFmt, axis.majorTickMark = NumFmt(";;;" if labelled else "General", False), "none" if labelled else "out"
         axis.graphicalProperties = GraphicalProperties(ln=LineProperties(solidFill="8C8C8C"))
     chart.x_axis.majorGridlines = None
     chart.y_axis.majorGridlines = ChartLines(GraphicalProperties(ln=LineProperties(solidFill="E3E3E3")))
@@ -132,10 +137,9 @@ def _scatter_chart(figure: Figure, drawn: list[tuple[Series, str]], data: ChartD
             own.marker.graphicalProperties = GraphicalProperties(solidFill=colour, ln=LineProperties(solidFill=colour))
     # A scatter chart has no named ticks, so each name labels an unseen point on the axis.
     left, bottom = figure.limits("x")[0], figure.limits("y")[0]
-    sides: tuple[tuple[Axis, Any, Any], ...] = (figure.x, chart.x_axis, "t"), (figure.y, chart.y_axis, "r")
-    for described, axis, side in sides:
+    sides: tuple[tuple[Axis, Any], ...] = (figure.x, "b"), (figure.y, "r")
+    for described, side in sides:
         if 0 < len(described.categories) <= MOST_NAMED_CATEGORIES:
-            axis.tickLblPos = "none"
             for position, name in enumerate(described.categories):
                 x, y = (position, bottom) if described is figure.x else (left, position)
                 shown: Any = dict.fromkeys(("showVal", "showCatName", "showLegendKey", "showPercent"), False)

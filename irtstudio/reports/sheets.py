@@ -7,7 +7,7 @@ from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 
 from irtstudio.psychometrics.progress import Progress
-from irtstudio.reports.cells import Book, Page
+from irtstudio.reports.cells import Book, Page, text_height
 from irtstudio.results.tables import Column, Table
 
 # Excel holds 1,048,576 rows a sheet.
@@ -19,8 +19,8 @@ def column_width(column: Column) -> float:
     values = column.values[:: max(len(column.values) // 300, 1)].tolist()
     if column.heading.decimals is not None and np.isfinite(column.values).any():
         values += [np.nanmin(column.values), np.nanmax(column.values)]
-    elif column.heading.flag:
-        values = list(set(column.values))
+    elif column.heading.decimals is None:
+        values = [max(map(str, set(column.values)), key=len, default="")]
     longest = max((len(column.heading.text(value)) for value in values), default=0)
     words = column.heading.title.split() or [""]
     # The filter button covers the end of a header.
@@ -58,13 +58,14 @@ def _write_rows(page: Page, table: Table, progress: Progress) -> None:
     """Each column reuses one styled cell, which the stream writes out before it is filled again."""
     headings = [column.heading for column in table.columns]
     cells = [page.value(heading, "flag" if heading.flag else 0) for heading in headings]
-    for cell, heading in zip(cells, headings, strict=True):
+    for cell, heading, width in zip(cells, headings, page.widths, strict=False):
         if heading.decimals is None and not heading.flag:
             cell.number_format = "@"
-            cell.alignment = Alignment("left", "center", wrap_text=len(table) < 5000, indent=1)
+            cell.alignment = Alignment("left", "center", wrap_text=width == WIDEST, indent=1)
         elif not heading.flag:
             cell.alignment = Alignment(vertical="center")
     texts = [heading.text if heading.decimals is None else None for heading in headings]
+    crowded = [k for k, heading in enumerate(headings) if page.widths[k] == WIDEST and heading.decimals is None]
     for number, values in enumerate(table.rows()):
         if not number % 64:
             progress(number / len(table))
@@ -77,4 +78,7 @@ def _write_rows(page: Page, table: Table, progress: Progress) -> None:
                 row.append(cell)
             else:
                 row.append(page.fill(cell, text(value)))
+        if long := [values[k] for k in crowded if values[k] and len(values[k]) > WIDEST - 5]:
+            height = max(text_height(text, WIDEST - 3) for text in long)
+            page.sheet.row_dimensions[page.rows + number + 1].height = height
         page.sheet.append(row)

@@ -9,9 +9,9 @@ from irtstudio.errors import InputError
 from irtstudio.files import replacing
 from irtstudio.project.runs import Run
 from irtstudio.psychometrics.progress import SILENT, Progress
-from irtstudio.reports.cards import CARD_WIDTHS, write_cards, write_finding, write_pairs
-from irtstudio.reports.cells import LONGEST_CELL, Book, Page
-from irtstudio.reports.charts import ChartData, place_figure
+from irtstudio.reports.cards import CARD_WIDTHS, MOST_CARDS, write_cards, write_finding, write_pairs
+from irtstudio.reports.cells import LINE_HEIGHT, LONGEST_CELL, PAGE_HEIGHT, Book, Page
+from irtstudio.reports.charts import ChartData, place_figures
 from irtstudio.reports.contents import ReportOptions
 from irtstudio.reports.record import run_record
 from irtstudio.reports.sheets import write_table
@@ -21,6 +21,7 @@ from irtstudio.version import VERSION
 # A card costs about as much to write as this many cells.
 CARD_CELLS = 3000
 MOST_CELLS = 60_000_000
+FIGURE_ROWS = 20
 TEXT_WIDTHS = (32, 68)
 
 
@@ -51,7 +52,9 @@ def write_workbook(runs: Sequence[Run], path: Path, options: ReportOptions, prog
 
 def _cells(result: Result) -> int:
     return (
-        sum(len(table) * len(table.columns) for table in result.tables) + CARD_CELLS * min(len(result.items), 300) + 1
+        sum(len(table) * len(table.columns) for table in result.tables)
+        + CARD_CELLS * min(len(result.items), MOST_CARDS)
+        + 1
     )
 
 
@@ -75,16 +78,19 @@ def _write_sheets(
         if result.figures:
             links.append(_Link(page := book.page(f"{prefix}Charts", CARD_WIDTHS), f"Charts: {run.name}"))
             page.line(f"Charts: {run.name}", "title")
-            for position, figure in enumerate(result.figures):
+            top = 0.0
+            for figure in result.figures:
                 step(0)()
-                if position and not position % 2:
+                rows = max(FIGURE_ROWS, len(figure.y.categories) + 4 if figure.cells is not None else 0)
+                if page.height - top + (rows + 3) * LINE_HEIGHT > PAGE_HEIGHT and page.rows > 1:
                     page.break_page()
-                place_figure(page, figure, data, rows=19)
+                    top = page.height
+                place_figures(page, [figure], data, FIGURE_ROWS)
         if result.items:
             links.append(
                 _Link(page := book.page(f"{prefix}Item cards", CARD_WIDTHS), f"A page for each item: {run.name}")
             )
-            write_cards(page, result, run.name, data, step(CARD_CELLS * min(len(result.items), 300)))
+            write_cards(page, result, run.name, data, step(CARD_CELLS * min(len(result.items), MOST_CARDS)))
     links.append(_Link(_glossary(book, results), "What each statistic means"))
     links.append(_Link(_record(book, runs, options), "The files, keys and settings used: enough to rerun exactly"))
     book.workbook.move_sheet(data.page.name, len(book.workbook.sheetnames))

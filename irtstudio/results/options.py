@@ -144,9 +144,15 @@ def make_options(options: type[Options], values: Mapping[str, Any]) -> Options:
     for name, value in given.items():
         each = known[name]
         if value != each.default and not each.applies(values_of(made)):
-            needs = [f"{known[other].flag} {' or '.join(map(str, wanted))}" for other, wanted in each.only_with.items()]
+            needs = [_as_set(known[other], wanted) for other, wanted in each.only_with.items()]
             raise InputError(f"{each.label} ({each.flag}) applies only with {listing(needs)}.")
     return made
+
+
+def _as_set(option: Option, values: tuple[Any, ...]) -> str:
+    if option.kind is bool:
+        return f"no {option.flag}" if values == (option.default,) else option.flag
+    return f"{option.flag} {' or '.join('not set' if value is None else str(value) for value in values)}"
 
 
 def _coerced(each: Option, value: Any) -> Any:

@@ -79,8 +79,9 @@ def findings(
 ) -> list[Finding]:
     names, found = texts(fit.items), []
     for doubt in doubts[:10]:
+        seen = f"abler people chose {doubt.likelier}" if doubt.evidence > 2 else f"{doubt.likelier} may be as good"
         message = (
-            f"the key is {fit.rules.items[doubt.item].key_text}, but abler people chose {doubt.likelier} "
+            f"the key is {fit.rules.items[doubt.item].key_text}, but {seen} "
             f"(correlation {doubt.r_likelier:.2f}, against {np.nan_to_num(doubt.r_key):.2f} for the key). "
             "Check the key before scores go out."
         )

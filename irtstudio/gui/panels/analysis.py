@@ -113,7 +113,10 @@ class AnalysisPanel(QWidget):
         if slot.several:
             return kept if len(kept) > 1 else ids[-2:]
         selected = self._project.selected
-        in_view = [selected.id, *(s.id for s in getattr(selected.value, "sources", ()))] if selected else []
+        run = selected.value if selected and isinstance(selected.value, Run) else None
+        # A second press of Run should repeat a run's inputs, not take that run's own product.
+        own = [] if selected is None or (run and run.analysis is self.analysis) else [selected.id]
+        in_view = [*own, *(source.id for source in (run.sources if run else ()))]
         return [*(id for id in in_view if id in ids), *kept, *reversed(ids)][:1]
 
     def _make_chooser(self, slot: Slot, offered: list[Entry], ids: list[str]) -> QComboBox | CheckList:

@@ -22,7 +22,9 @@ MEANING = Heading("meaning", "Meaning", "How to read it.")
 
 
 class ResultPanel(QWidget):
-    """`extra_tabs` are hand-written tabs, by the key of their analysis. They come first."""
+    """`extra_tabs` are hand-written tabs, by the key of their analysis. They come first, except tools, whose
+    titles end in an ellipsis.
+    """
 
     def __init__(self, session: Session, extra_tabs: ExtraTabs) -> None:
         super().__init__()
@@ -67,7 +69,9 @@ class ResultPanel(QWidget):
         labels, values = zip(*run_record(run), strict=True)
         record = Table("settings", "Settings", [headings.SETTING.of(labels), headings.VALUE.of(values)])
         extra = [(title, partial(make, session, entry)) for title, make in self._extra_tabs.get(run.analysis.key, ())]
-        self.tabs.set_tabs([*extra, *tabs, ("Settings", partial(table_page, session, record))], same_kind)
+        tools = [tab for tab in extra if tab[0].endswith("…")]
+        tabs = [*(tab for tab in extra if tab not in tools), *tabs, *tools]
+        self.tabs.set_tabs([*tabs, ("Settings", partial(table_page, session, record))], same_kind)
 
     def item_order(self) -> list[str]:
         """As the table in front is sorted, if it is about items."""
