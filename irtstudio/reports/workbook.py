@@ -51,11 +51,8 @@ def write_workbook(runs: Sequence[Run], path: Path, options: ReportOptions, prog
 
 
 def _cells(result: Result) -> int:
-    return (
-        sum(len(table) * len(table.columns) for table in result.tables)
-        + CARD_CELLS * min(len(result.items), MOST_CARDS)
-        + 1
-    )
+    cards = CARD_CELLS * min(len(result.items), MOST_CARDS)
+    return sum(len(table) * len(table.columns) for table in result.tables) + cards + 1
 
 
 def _write_sheets(

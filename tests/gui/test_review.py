@@ -5,12 +5,16 @@ import pytest
 from openpyxl import load_workbook
 
 import irtstudio
+from irtstudio.analyses.catalogue import ANALYSES
+from irtstudio.analyses.shared.declaration import Work
 from irtstudio.data.decisions import Decision
 from irtstudio.gui.panels.review import DecisionTab
 from irtstudio.gui.widgets.table_view import TableView
 from irtstudio.project.consequences import foresee
 from irtstudio.project.model import Project
+from irtstudio.project.runs import perform
 from irtstudio.psychometrics.progress import SILENT
+from tests.project.test_model import add_run
 from tests.support import logistic_exam, write_scores
 
 
@@ -75,6 +79,18 @@ def test_the_effect_of_each_decision(decision, marks):
     changes = foresee(project.entries, entry.id, decision, SILENT).changes
     gain = dict(zip(changes["id"], changes["score_after"] - changes["score_before"], strict=True))
     assert [gain.get(who, 0) for who in data.roster.ids] == (marks(given) * 1.0 - (given == "A")).tolist()
+
+
+def test_the_effect_is_on_the_projects_own_grades_if_it_has_any():
+    project, cuts, decision = Project(), {"pass": 10, "merit": 18}, Decision("S14", "rekey", "C")
+    entry = project.add(data := irtstudio.read_example("science"))
+    calibration = add_run(project, "calibrate", data=entry)
+    grading = ANALYSES["grades"]
+    project.add(perform(grading, {"data": [entry], "bank": [calibration]}, grading.options(cuts=cuts), Work()))
+    changes = foresee(project.entries, entry.id, decision, SILENT).changes
+    before, after = (np.digitize(d.whole_scores().sum(axis=1), [10, 18]) for d in (data, data.deciding(decision)))
+    assert set(changes["id"][changes["change"] == "moves down"]) == set(data.roster.ids[after < before])
+    assert set(changes["grade_after"]) >= set(cuts) and not project.stale_because(calibration)
 
 
 @pytest.mark.parametrize(("people", "model"), [(100, "rasch"), (400, "2pl")])

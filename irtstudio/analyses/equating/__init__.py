@@ -5,7 +5,9 @@ from irtstudio.analyses.equating.grades import GRADES
 from irtstudio.analyses.equating.link import LINK
 from irtstudio.analyses.equating.options import EquateOptions
 from irtstudio.analyses.equating.present import present
+from irtstudio.analyses.equating.reporting_tables import people_grades
 from irtstudio.analyses.shared.declaration import Analysis, AnyAnalysis, DataOnly
+from irtstudio.analyses.shared.evidence import Grades
 from irtstudio.data.bank import Bank
 
 EQUATE = Analysis(
@@ -19,7 +21,7 @@ EQUATE = Analysis(
     compute,
     present,
     name=lambda _: "Equating",
-    provides={Bank: lambda fit, _: fit.bank},
+    provides={Bank: lambda fit, _: fit.bank, Grades: lambda fit, options: people_grades(fit.reported, options)},
 )
 
 ANALYSES: list[AnyAnalysis] = [GRADES, EQUATE, LINK]

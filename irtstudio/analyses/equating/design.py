@@ -8,7 +8,7 @@ import numpy as np
 from irtstudio.analyses.equating.anchors import require_enough, ticked_off
 from irtstudio.analyses.equating.forms import FormData, split_forms
 from irtstudio.analyses.equating.options import EquateOptions
-from irtstudio.analyses.shared.preparation import ModelData, _independent, design_population, prepare
+from irtstudio.analyses.shared.preparation import ModelData, design_population, independent_terms, prepare
 from irtstudio.data.dataset import Dataset
 from irtstudio.data.text import TextColumn, positions, texts
 from irtstudio.errors import InputError
@@ -47,7 +47,7 @@ class Design:
             None if a is None else a[rows] for a in (self.everyone.weights, self.everyone.covariates)
         )
         if covariates is not None:
-            kept = _independent(covariates[self.answered[rows]], group[self.answered[rows]])
+            kept = independent_terms(covariates[self.answered[rows]], group[self.answered[rows]])
             covariates = covariates[:, kept] if kept.any() else None
         return People(weights, group if len(forms) > 1 else None, covariates)
 

@@ -12,11 +12,13 @@ from irtstudio.analyses.equating.reporting_advice import pass_mark_words, report
 from irtstudio.analyses.equating.reporting_tables import (
     CLASSIFICATION,
     candidates_table,
+    people_grades,
     reporting_figures,
     reporting_tables,
 )
 from irtstudio.analyses.equating.scale import check_reporting
 from irtstudio.analyses.shared.declaration import Analysis, Work, responses, source
+from irtstudio.analyses.shared.evidence import Grades
 from irtstudio.analyses.shared.preparation import check_scores_fit, prepare
 from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
@@ -166,4 +168,5 @@ GRADES = Analysis(
     compute,
     present,
     name=lambda _: "Reported scores",
+    provides={Grades: lambda fit, options: people_grades(fit.reported, options)},
 )

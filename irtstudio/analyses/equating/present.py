@@ -12,6 +12,7 @@ from irtstudio.analyses.equating.options import METHODS, MODELS, EquateOptions
 from irtstudio.analyses.equating.reporting_advice import pass_mark_words, reporting_findings, waiting_words
 from irtstudio.analyses.equating.reporting_tables import candidates_table, reporting_figures, reporting_tables
 from irtstudio.analyses.shared.parameters import bank_table
+from irtstudio.analyses.shared.suggestion import ENOUGH_PEOPLE
 from irtstudio.psychometrics.arrays import Floats
 from irtstudio.results import headings
 from irtstudio.results.findings import Finding, about_items, counted, listing
@@ -23,7 +24,6 @@ ERROR_SOURCES = {
     "jackknife": "Standard errors come from leaving out each anchor in turn.",
     "bootstrap": "Standard errors come from a bootstrap over people.",
 }
-ENOUGH_PEOPLE = {"rasch": 100, "1pl": 100, "2pl": 250, "grm": 250, "3pl": 1000}
 # In SDs of the base form's people.
 LARGE_LINK_ERROR = 0.15
 FAR_APART = 1.5

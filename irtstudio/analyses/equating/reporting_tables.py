@@ -7,9 +7,10 @@ import numpy as np
 
 from irtstudio.analyses.equating.options import ReportingOptions
 from irtstudio.analyses.equating.reporting import FormCuts, Reported
+from irtstudio.analyses.shared.evidence import Grades
 from irtstudio.analyses.shared.persons import who_columns
-from irtstudio.data.text import texts
-from irtstudio.psychometrics.arrays import Floats, Texts, ratio
+from irtstudio.data.text import TextColumn, texts
+from irtstudio.psychometrics.arrays import Floats, ratio
 from irtstudio.psychometrics.equating.classification import Classification
 from irtstudio.results import headings
 from irtstudio.results.figures import GREY, Axis, Figure, Series, from_zero
@@ -71,9 +72,15 @@ def _scale_columns(reported: Reported, theta: Floats, se: Floats, options: Repor
     ]
 
 
-def _grades(reported: Reported, theta: Floats, options: ReportingOptions) -> Texts:
+def _grades(reported: Reported, theta: Floats, options: ReportingOptions) -> TextColumn:
     names = texts([options.lowest_grade, *reported.standards.names, ""])
-    return names[np.where(np.isnan(theta), -1, reported.standards.levels(theta))]
+    return TextColumn(np.where(np.isnan(theta), len(names) - 1, reported.standards.levels(theta)), names)
+
+
+def people_grades(reported: Reported, options: ReportingOptions) -> Grades | None:
+    """None if there are no cuts, or while grades wait to hear what blanks mean."""
+    graded = options.cuts and not reported.unsettled_blanks
+    return Grades(_grades(reported, reported.theta, options)) if graded else None
 
 
 def _form_column(reported: Reported, rows: int | Sequence[int]) -> Column:
@@ -89,7 +96,7 @@ def _score_table(reported: Reported, options: ReportingOptions) -> Table:
         headings.THETA.of(theta),
         headings.THETA_SE.of(se),
         *_scale_columns(reported, theta, se, options),
-        *filled(GRADE.of(_grades(reported, theta, options) if options.cuts else [])),
+        *filled(GRADE.of(_grades(reported, theta, options).values if options.cuts else [])),
         RAW_SEM.of(raw_sem),
     ]
     line = reported.standards.line
@@ -164,7 +171,7 @@ def candidates_table(reported: Reported, options: ReportingOptions, more: Sequen
         *who_columns(reported.roster),
         headings.SCORE.of(reported.raw),
         headings.MAXIMUM.of(reported.maximum),
-        *([GRADE.of(_grades(reported, graded, options))] if options.cuts else []),
+        *([GRADE.of(_grades(reported, graded, options).values)] if options.cuts else []),
         *_scale_columns(reported, theta, se, options),
         *more,
         headings.THETA.of(reported.theta),

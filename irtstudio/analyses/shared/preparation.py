@@ -138,7 +138,7 @@ def design_population(data: Dataset, scores: Ints, groups: bool = True, covariat
     group = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, 0)[column.codes]
     terms = _terms(data.covariates if covariates else {}, counts, findings)
     matrix = np.column_stack(list(terms.values())) if terms else np.empty((len(roster), 0))
-    kept = _independent(matrix if counts.all() else matrix[counts], group[counts])
+    kept = independent_terms(matrix if counts.all() else matrix[counts], group[counts])
     if not kept.all():
         message = "left out, being constant or fully determined by the groups and the other covariates."
         findings.append(Finding("warning", f"{listing(np.array(list(terms))[~kept])}: {message}"))
@@ -175,7 +175,7 @@ def _terms(covariates: dict[str, TextColumn], counts: Bools, findings: list[Find
     return terms
 
 
-def _independent(matrix: Floats, group: Ints) -> Bools:
+def independent_terms(matrix: Floats, group: Ints) -> Bools:
     kept = np.zeros(matrix.shape[1], dtype=bool)
     if not len(kept):
         return kept

@@ -5,8 +5,11 @@ import numpy as np
 from irtstudio.data.dataset import Dataset
 from irtstudio.psychometrics.mml import Model
 
-PEOPLE_FOR_SLOPES = 250
-PEOPLE_FOR_GUESSING = 2000
+# How many answers an item needs for steady estimates.
+ENOUGH_PEOPLE = {"rasch": 100, "1pl": 100, "2pl": 250, "grm": 250, "3pl": 1000, "4pl": 2000}
+PEOPLE_FOR_SLOPES = ENOUGH_PEOPLE["2pl"]
+# Unasked, guessing is estimated only with people to spare.
+PEOPLE_FOR_GUESSING = 2 * ENOUGH_PEOPLE["3pl"]
 
 
 def suggest_model(data: Dataset) -> tuple[Model, str]:
