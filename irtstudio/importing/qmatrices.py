@@ -10,7 +10,7 @@ import numpy as np
 
 from irtstudio.data.qmatrix import LOCKED, MOST_ATTRIBUTES, QMatrix
 from irtstudio.data.record import Record
-from irtstudio.data.text import NO_VALUE, answer_label, name_key, positions, tidy
+from irtstudio.data.text import NO_VALUE, answer_label, name_key, parse_number, positions, tidy
 from irtstudio.errors import InputError
 from irtstudio.importing.frame import Frame
 from irtstudio.importing.keys import item_names, known_columns
@@ -65,8 +65,18 @@ def read_qmatrix(path: Path, recipe: object = None) -> QMatrix:
     gaps = (marks == 1).any(axis=1) & (marks == BLANK).any(axis=1) & (marks == 0).any()
     findings = about_items("warning", np.array(names)[gaps].tolist(), f"blank cells in {frame.name} were taken as 0.")
     if others:
-        findings.append(Finding("note", f"{frame.name}: {listing(others)} was not taken as an attribute."))
+        findings.append(
+            Finding("note", f"{frame.name}: left out, for holding words and not 0 and 1: {listing(others)}.")
+        )
     return replace(blank, locked=locked, record=Record((file,), findings=tuple(findings))).with_cells(marks.clip(0))
+
+
+def _holds_remarks(frame: Frame, column: str) -> bool:
+    """Words only. A short one, such as x or yes, was probably meant as a mark, and is refused as one."""
+    labels = [label for label in frame.columns[column].labels if label]
+    return bool(labels) and all(
+        len(label) > 3 and np.isnan(parse_number(label)) and not _is_mark(label) for label in labels
+    )
 
 
 def _sort_columns(frame: Frame) -> tuple[str, list[str], str | None, list[str]]:
@@ -78,6 +88,7 @@ def _sort_columns(frame: Frame) -> tuple[str, list[str], str | None, list[str]]:
         raise InputError(f"{frame.name} has no names of items. Put them in a first column called item.")
     lock = next((name for name in frame.columns if name_key(name) == LOCKED.key), None)
     others = [name for role, name in roles.items() if role in ("content", "key") and name != item and not binary[name]]
+    others += [name for name in frame.columns if name not in (item, lock, *others) and _holds_remarks(frame, name)]
     columns = [name for name in frame.columns if name not in (item, lock, *others)]
     if not columns:
         raise InputError(f"{frame.name} has no attributes. Add a column of 0 and 1 for each.")

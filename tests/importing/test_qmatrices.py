@@ -71,3 +71,10 @@ def test_a_bad_paste_is_refused(text, words):
 def test_each_obstacle_to_identification_is_named(rows, words):
     findings = identification(matrix(*rows.split()))
     assert all(finding.message.startswith(start) for finding, start in zip(findings, words, strict=True))
+
+
+def test_remarks_are_left_out_but_other_marks_are_refused(tmp_path):
+    q = read_qmatrix(write_rows(tmp_path / "q.csv", [["item", "A", "Remarks"], ["q1", 1, "checked"], ["q2", 1, ""]]))
+    assert q.attributes == ("A",) and "Remarks" in q.record.findings[0].message
+    with pytest.raises(InputError, match="“x” for B"):
+        read_qmatrix(write_rows(tmp_path / "q.csv", [["item", "A", "B"], ["q1", 1, "x"], ["q2", 1, ""]]))

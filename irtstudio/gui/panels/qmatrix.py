@@ -1,6 +1,7 @@
 """The Q-matrix editor. Every change is one undoable edit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -19,6 +20,8 @@ from irtstudio.project.runs import Entry
 from irtstudio.reports.plain import write_csv
 from irtstudio.results.findings import Finding, counted, worst_first
 
+# So that a report does not pass the matrix off as its file.
+EDITED = ("Edited in the window", "Yes")
 HINT = (
     "Click a cell, or press Space, to switch it. A row of ? is unknown; Delete makes it so. "
     "Cells can be pasted from Excel, with or without the names."
@@ -94,7 +97,8 @@ class QMatrixPanel(QWidget):
 
     def _apply(self, q: QMatrix, description: str) -> None:
         self._session.hush()
-        self._session.project.edit(self._id, q, description)
+        record = replace(q.record, settings=tuple(dict.fromkeys([*q.record.settings, EDITED])))
+        self._session.project.edit(self._id, replace(q, record=record), description)
 
     def _add_attributes(self) -> None:
         if names := _ask_names(self, "Add attributes"):

@@ -17,8 +17,8 @@ START = (0.2, 0.8)
 EDGE = 1e-9
 PLAIN_STEPS = 4
 TOLERANCE = 1e-6
-# Rarer classes count as known in the standard errors, whose cost grows with the square of this number.
-MOST_FREE_CLASSES = 512
+# Rarer classes count as known in the standard errors. More would be slow, and their noise would inflate the errors.
+MOST_FREE_CLASSES, PEOPLE_PER_FREE_CLASS = 512, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,9 @@ def _standard_errors(
     NaN for an estimate of 0 or 1, and for one that the answers do not determine.
     """
     table, having = log_table(able, chances), able.astype(float)
-    commonest = np.argsort(-sizes, kind="stable")[: MOST_FREE_CLASSES + 1]
+    commonest = np.argsort(-sizes, kind="stable")[
+        : min(MOST_FREE_CLASSES, int(sizes.sum() / PEOPLE_PER_FREE_CLASS)) + 1
+    ]
     free = commonest[1:][sizes[commonest[1:]] > 0.01]
 
     def one(block: Block) -> Floats:

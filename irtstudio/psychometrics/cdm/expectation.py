@@ -11,6 +11,8 @@ from irtstudio.psychometrics.parallel import parallel_sum
 from irtstudio.psychometrics.progress import Progress
 
 CELLS_PER_PIECE = 130_000
+# Each piece fills a table of items × classes, which would outweigh the work on fewer people.
+FEWEST_PER_PIECE = 256
 TINY = 1e-300
 
 
@@ -25,7 +27,7 @@ def class_blocks(scores: Ints, weights: Floats | None, classes: int, progress: P
             weights=np.ones(rows.stop - rows.start) if block.weights is None else block.weights[rows],
         )
         for block in make_blocks(scores, np.ones(scores.shape[1], dtype=int), weights, progress=progress)
-        for rows in row_slices(len(block.people), classes, CELLS_PER_PIECE)
+        for rows in row_slices(len(block.people), classes, max(CELLS_PER_PIECE, FEWEST_PER_PIECE * classes))
     ]
 
 

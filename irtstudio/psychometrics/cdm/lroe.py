@@ -6,9 +6,16 @@ import numpy as np
 
 from irtstudio.psychometrics.arrays import Bools, Floats, Ints
 from irtstudio.psychometrics.cdm.dina import START
-from irtstudio.psychometrics.cdm.expectation import class_blocks, d_squared, expect, log_table, posterior
+from irtstudio.psychometrics.cdm.expectation import (
+    CELLS_PER_PIECE,
+    class_blocks,
+    d_squared,
+    expect,
+    log_table,
+    posterior,
+)
 from irtstudio.psychometrics.cdm.patterns import Rule, capable, to_vectors
-from irtstudio.psychometrics.parallel import single_threaded_blas
+from irtstudio.psychometrics.parallel import parallel_map, single_threaded_blas
 from irtstudio.psychometrics.progress import SILENT, Progress
 
 UNKNOWN = 0
@@ -123,7 +130,10 @@ class _Search:
             counts += answered[:, people] @ own.T
         best = np.argsort(-self.screen(counts), kind="stable")[:SCREENED]
         vectors = np.array(sorted({*best, model.vectors[item], also} - {UNKNOWN}))
-        chances, loglik = _fit_alone(self.having[vectors] @ cells, answered)
+        capability = self.having[vectors] @ cells
+        parts = np.array_split(capability, min(len(vectors), 1 + capability.size // CELLS_PER_PIECE))
+        fits = parallel_map(lambda part: _fit_alone(part, answered), parts, self.progress)
+        chances, loglik = (np.hstack(each) for each in zip(*fits, strict=True))
         order = np.argsort(-loglik.round(3), kind="stable")
         return vectors[order], chances[:, order], loglik.max() - loglik[order]
 
