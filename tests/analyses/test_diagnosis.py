@@ -99,7 +99,7 @@ def test_base_items_that_cannot_tell_two_attributes_apart_are_a_problem(exam, tm
 
 
 def test_the_example_of_the_manual_finds_the_true_matrix(tmp_path):
-    run_json("qmatrix", "--example", "fractions", "--q", example_file("fractions-draft-q"), "--csv", tmp_path)
+    run_json("qmatrix", "--example", "fractions", "--csv", tmp_path)
     results = [
         run_json("diagnose", "--example", "fractions", "--q", q)
         for q in (tmp_path / "q.csv", example_file("fractions-q"))

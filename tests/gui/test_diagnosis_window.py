@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from irtstudio.data.qmatrix import QMatrix
-from irtstudio.gui.pages import COMMANDS
 from irtstudio.gui.panels.diagnosis import Decisions, Profile
 from irtstudio.importing.qmatrices import read_qmatrix
 from tests.skills import NAMES, SKILLS, Q, draft, write_exam, write_q
@@ -27,9 +26,7 @@ def click_cell(user, row, column):
 
 def test_a_matrix_is_started_ticked_pasted_exported_and_undone(with_answers, tmp_path):
     user = with_answers
-    user.replies.append(lambda _, box: box.setPlainText("\n".join(SKILLS)))
-    COMMANDS["New &Q-matrix…"](user.window.session)
-    user.wait()
+    user.menu("New Q-matrix", lambda _, box: box.setPlainText("\n".join(SKILLS)))
     assert (user.project.selected.value.names, user.project.selected.value.attributes) == (tuple(NAMES), tuple(SKILLS))
     editor = click_cell(user, 1, 2)
     assert user.project.selected.value.cells[:2].tolist() == [[0, 0, 0], [0, 1, 0]]

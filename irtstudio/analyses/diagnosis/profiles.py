@@ -135,7 +135,7 @@ def profile_figure(fit: Diagnosis, person: int, title: str = "One person's profi
     (y, places), mastery = _attribute_axis(fit), fit.profiles.mastery[person]
     series = [
         Series("This person", mastery, places, "points"),
-        Series("", np.outer(mastery, [0, 1, np.nan]).ravel(), places.repeat(3), colour=0),
+        Series("", 0.5 + np.outer(mastery - 0.5, [0, 1, np.nan]).ravel(), places.repeat(3), colour=0),
         Series("Everyone", prevalences(fit), places - 0.15, "points", 1),
         Series("", np.full(2, 0.5), np.array([-0.5, len(places) - 0.5]), "dashed", GREY),
     ]

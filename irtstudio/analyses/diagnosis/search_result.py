@@ -22,6 +22,7 @@ GIVEN_D_SQUARED = D_SQUARED.titled("d2_given", "D² as given")
 RUNNER_UP = Heading("runner_up", "Runner-up", "The best of the other candidates.")
 LEAD = Heading("lead", "Lead in D²", "How much larger the runner-up's D² is; under 6 is a close call.", 1)
 RANK = Heading("rank", "Rank", "1 is the row that was kept; the others follow by D².", 0)
+DIGITS = Heading("row", "Row", "The row of the Q-matrix: for each attribute in turn, 1 if it is needed.")
 FOUND = Heading("found", "Rows found", "The number of unknown rows that were filled in.", 0)
 CHANGED = Heading("changed", "Rows changed", "The number of known rows that the answers contradict.", 0)
 CLOSE_CALLS = Heading("close_calls", "Close calls", "The number of rows whose runner-up fits nearly as well.", 0)
@@ -160,6 +161,10 @@ def _in_words(q: QMatrix, vectors: Ints) -> list[str]:
     return [q.in_words(row) for row in to_rows(vectors, len(q.attributes))]
 
 
+def _in_digits(q: QMatrix, vectors: Ints) -> list[str]:
+    return ["".join(map(str, row)) for row in to_rows(vectors, len(q.attributes))]
+
+
 def _items_table(fit: Search, rows: Rows) -> Table:
     q, candidates = rows.after, fit.solution.candidates
     d_squared = np.array([each.d_squared[0] for each in candidates])
@@ -181,14 +186,13 @@ def _items_table(fit: Search, rows: Rows) -> Table:
 
 def _candidates_table(fit: Search, rows: Rows) -> Table:
     candidates = fit.solution.candidates
-    sizes, chances = [len(each.vectors) for each in candidates], np.hstack([each.chances for each in candidates])
+    sizes, vectors = [len(each.vectors) for each in candidates], np.concatenate([each.vectors for each in candidates])
     columns = [
         headings.ITEM.of(np.repeat(texts(rows.after.names), sizes)),
         RANK.of(np.concatenate([np.arange(size) + 1 for size in sizes])),
-        NEEDS.of(_in_words(rows.after, np.concatenate([each.vectors for each in candidates]))),
+        DIGITS.of(_in_digits(rows.after, vectors)),
         D_SQUARED.of(np.concatenate([each.d_squared for each in candidates])),
-        GUESS.of(chances[0]),
-        SLIP.of(1 - chances[1]),
+        NEEDS.of(_in_words(rows.after, vectors)),
     ]
     return Table("candidates", "Candidates", columns, "Each candidate was fitted with all other rows as found.")
 
@@ -210,7 +214,7 @@ def _heat_map(rows: Rows) -> Figure:
 
 def _candidates_figure(fit: Search, rows: Rows, item: int) -> Figure:
     own = fit.solution.candidates[item]
-    digits = ["".join(map(str, row)) for row in to_rows(own.vectors, len(rows.after.attributes))]
+    digits = _in_digits(rows.after, own.vectors)
     series = [Series("D²", np.arange(len(digits), dtype=float), own.d_squared, "bars")]
     caption = f"The first was kept; a lower bar fits better. The digits stand for {listing(rows.after.attributes)}."
     x, y = Axis("Candidate row", categories=digits), from_zero("D²", own.d_squared)
