@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from openpyxl import load_workbook
 
 from irtstudio.importing.examples import example_file
 from tests.skills import NAMES, SKILLS, Q, draft, skills_exam, write_exam, write_q
@@ -145,3 +146,9 @@ def test_polytomous_items_are_refused_unless_left_out(tmp_path, analysis):
     words = [analysis, write_scores(tmp_path / "exam.csv", scores, NAMES), "--q", write_q(tmp_path / "q.csv")]
     assert "q15 (up to 2)" in refusal(*words)
     assert run_json(*words, "--leave-out-items", "q15,q16")["tables"]["summary"][0]["items"] == 14
+
+
+def test_an_anonymous_report_does_not_say_whose_profile_it_draws(exam, tmp_path):
+    report = tmp_path / "report.xlsx"
+    run_json("diagnose", exam, "--q", write_q(tmp_path / "q.csv"), "--profile", "p0007", "--anonymous", "--out", report)
+    assert not [row for sheet in load_workbook(report) for row in sheet.values if "p0007" in str(row)]

@@ -23,7 +23,11 @@ MOST_PAIRS = 500
 class DiagnoseOptions(Selection):
     model: Rule = model_option()
     profile: str | None = option(
-        None, "Draw the profile of", "The identifier of a person whose profile goes among the figures.", advanced=True
+        None,
+        "Draw the profile of",
+        "The identifier of a person whose profile goes among the figures.",
+        advanced=True,
+        personal=True,
     )
     max_iterations: int = option(
         2000, "Most iterations", "The estimation gives up after this many.", limits=(1, 100_000), advanced=True
