@@ -87,16 +87,16 @@ def strongest_pairs(correlations: Floats, people: Floats) -> Pairs | None:
 
 
 def principal_components(correlations: Floats, people: Floats, progress: Progress) -> Components | None:
-    """Items that too few people took together count as uncorrelated."""
-    known = np.isfinite(correlations)
-    partners = known.sum(axis=1) - 1
+    """A missing answer counts as a residual of 0, so two items correlate only as far as they share people."""
+    known, takers = np.isfinite(correlations), np.sqrt(people.diagonal())
+    partners, overlap = known.sum(axis=1) - 1, ratio(people, np.outer(takers, takers))
     if (partners > 0).sum() < 3:
         return None
-    values, vectors = _largest(np.where(known, correlations, np.eye(len(people))), progress)
+    values, vectors = _largest(np.where(known, correlations * overlap, np.eye(len(people))), progress)
     loadings = vectors[:, 0] * np.sqrt(values[0])
     loadings *= np.sign(loadings[np.abs(loadings).argmax()])
     # Marchenko and Pastur's edge. Estimating θ moves one item's worth of variance into the other components.
-    noise = np.where(known, ratio(1, people), 0).sum(axis=1)[partners > 0]
+    noise = np.where(known, ratio(overlap**2, people), 0).sum(axis=1)[partners > 0]
     chance = (1 + np.sqrt(np.quantile(noise, 0.9))) ** 2 * (1 + 1 / np.median(partners[partners > 0]))
     return Components(values[: len(people) - 1], np.where(partners > 0, loadings, np.nan), float(chance))
 

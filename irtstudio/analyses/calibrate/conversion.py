@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irtstudio.analyses.calibrate.estimation import Estimated
-from irtstudio.analyses.shared.persons import ESTIMATORS
+from irtstudio.analyses.shared.persons import ESTIMATORS, raw_scores
 from irtstudio.data.dataset import Dataset
 from irtstudio.data.text import positions, texts
 from irtstudio.psychometrics.arrays import Bools, Floats, Ints
@@ -57,7 +57,7 @@ def convert(
         found = summed_score_eap(items, forms, population, progress)
 
     lengths, weights = forms @ items.steps, whole.roster.frequencies
-    offsets = design[chosen] @ _usual_marks(whole, ~np.isin(np.arange(len(whole.items)), column), raw, maximum)
+    offsets = design[chosen] @ _usual_marks(whole, data)
     # Fixed items can have marks that nobody here reached.
     tops = np.maximum(tops[chosen], offsets + lengths)
     form = np.repeat(np.arange(len(chosen)), tops + 1)
@@ -74,10 +74,14 @@ def convert(
     return Conversion(names, form, score, abilities, beyond, np.concatenate(people).astype(float), exact)
 
 
-def _usual_marks(whole: Dataset, aside: Bools, raw: Floats, maximum: Floats) -> Ints:
+def _usual_marks(whole: Dataset, calibrated: Dataset) -> Ints:
     """What each item that was set aside adds to a raw score, but for zero and perfect papers."""
-    marks, ordinary = np.zeros(len(aside), dtype=int), (raw > 0) & (raw < maximum)
-    for item in np.flatnonzero(aside & whole.scored):
+    marks, aside = np.zeros(len(whole.items), dtype=int), whole.scored & (positions(whole.items, calibrated.items) < 0)
+    if not aside.any():
+        return marks
+    raw, maximum = raw_scores(calibrated)
+    ordinary = (raw > 0) & (raw < maximum)
+    for item in np.flatnonzero(aside):
         points = whole.points[item][whole.answers.codes[:, item]]
         known = np.isfinite(points)
         counted = points[known & ordinary] if (known & ordinary).any() else points[known]

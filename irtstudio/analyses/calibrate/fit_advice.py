@@ -6,19 +6,19 @@ from irtstudio.analyses.calibrate.checks import Split
 from irtstudio.analyses.calibrate.compute import Calibration
 from irtstudio.data.text import texts
 from irtstudio.psychometrics import dependence
-from irtstudio.psychometrics.arrays import Bools, Texts
+from irtstudio.psychometrics.arrays import Bools, Floats, Texts
 from irtstudio.psychometrics.chi_squares import upper_tail
 from irtstudio.psychometrics.dependence import Components, Pairs
 from irtstudio.psychometrics.residuals import MeanSquares
-from irtstudio.results.findings import Finding, about_people, listing
+from irtstudio.results.findings import Finding, about_people, listing, people
 
 NOISY_INFIT, NOISY_OUTFIT, PREDICTABLE_INFIT = 1.3, 1.5, 0.7
 # On a shorter test, estimating θ takes so much out of the residuals that every infit is low.
 FEWEST_FOR_PREDICTABLE = 10
 MISFIT_RMSEA = 0.06
 UNUSUAL_LZ = -3.0
-# Chance alone gives fewer unusual papers than this.
-MANY_UNUSUAL = 0.02
+# On the high side, because lz* has a long lower tail on short tests.
+UNUSUAL_BY_CHANCE = 0.01
 UNEQUAL_DIFFICULTIES = 0.3
 
 FIT_ADVICE = {
@@ -63,22 +63,21 @@ def fit_findings(fit: Calibration) -> list[Finding]:
             message = f"Q3 and residual components are computed for up to {dependence.MOST_ITEMS:,} items."
             found.append(Finding("note", f"{message} To see them, calibrate a part of the items."))
         if fit.scores is not None:
-            unusual = residuals.lz < UNUSUAL_LZ
-            message = (
-                "An unusual pattern of answers, such as hard items right and easy ones wrong, was seen for {who}. "
-                "Their scores may mislead. Chance alone gives a few in a thousand, so this is never proof of cheating; "
-                "look for a shifted answer sheet or a wrong form."
-            )
-            many = unusual.sum() > max(MANY_UNUSUAL * len(unusual), 3)
-            found += about_people("warning" if many else "note", fit.scores.roster.ids[unusual], message)
-    if fit.checks is not None and fit.checks.s_x2.people.sum() < 0.8 * fit.counts.sum() and not _weighted(fit):
+            found += _about_patterns(residuals.lz, fit.scores.roster.ids)
+    if fit.checks is not None and fit.checks.s_x2.people.sum() < 0.8 * fit.checks.observed.people.sum():
         message = "S-X² needs many people with exactly the same items, so here it leaves out many of the answers."
         found.append(Finding("note", f"{message} Go by infit, outfit and RMSD, which use them all."))
     return found + [_about_split(split, names) for split in fit.splits]
 
 
-def _weighted(fit: Calibration) -> bool:
-    return bool(fit.estimate.population.size.sum() > fit.persons + 0.5)
+def _about_patterns(lz: Floats, ids: Texts) -> list[Finding]:
+    unusual, by_chance = ids[lz < UNUSUAL_LZ], UNUSUAL_BY_CHANCE * np.isfinite(lz).sum()
+    seen = "An unusual pattern of answers, such as hard items right and easy ones wrong, was seen for"
+    if len(unusual) > by_chance + 3 * np.sqrt(by_chance) + 1:
+        advice = "Look for a shifted answer sheet or a wrong form; a pattern is never proof of cheating."
+        return about_people("warning", unusual, f"{seen} {{who}}, more than chance gives. {advice}")
+    message = f"{seen} {people(len(unusual))}, marked in the table of people. Chance alone can give that many."
+    return [Finding("note", message)] if len(unusual) else []
 
 
 def _about_pairs(pairs: Pairs, names: Texts) -> list[Finding]:

@@ -138,7 +138,7 @@ def item_figures(
                 axis,
                 figures[0].y,
                 [Series("Model", theta, curve[0].y, colour=GREY), *groups],
-                "Groups may lie on different parts of the curve. One that lies above or below it may meet DIF.",
+                "Groups may lie on different parts of the curve. One that lies above or below it suggests DIF.",
             )
         )
     if 1 < top < MOST_CATEGORY_CURVES:
