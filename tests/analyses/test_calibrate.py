@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import irtstudio
+from irtstudio.psychometrics.items import Items
+from irtstudio.psychometrics.simulate import simulate_scores
 from tests.support import column, item_names, logistic_exam, refusal, run_json, said, write_bank, write_scores
 
 METHODS = ["mml", "cml", "jml"]
@@ -152,6 +154,20 @@ def test_answers_that_follow_the_model_raise_no_flag(calibrate, people, method):
     assert {finding["severity"] for finding in result["findings"]} <= {"good", "note"}
 
 
+def test_an_essay_that_carries_most_marks_raises_no_flag(calibrate):
+    steps = np.full((16, 15), np.nan)
+    steps[:15, 0], steps[15] = np.linspace(-1.5, 1.5, 15), np.linspace(-2, 2, 15)
+    rng = np.random.default_rng(0)
+    result = calibrate(simulate_scores(Items.from_difficulties(steps), rng.normal(size=2000), rng), "--model", "rasch")
+    assert {finding["severity"] for finding in result["findings"]} <= {"good", "note"}
+
+
+def test_an_item_that_is_too_good_for_the_rasch_model_is_flagged(calibrate):
+    scores, _, _, theta = logistic_exam(1000, 30, rasch=True)
+    scores[:, 15] = theta > 0
+    assert flagged(calibrate(scores, "--model", "rasch"), "too predictable") == ["q16"]
+
+
 def test_many_forms_around_one_anchor_are_not_a_second_dimension(calibrate):
     scores = rasch_exam(3000, 130)[:, np.random.default_rng(0).permutation(130)]
     scores[:, 10:][np.arange(120) // 8 != np.arange(3000)[:, None] % 15] = -1
@@ -162,10 +178,10 @@ def test_planted_misfits_are_found(calibrate):
     rng, scores = np.random.default_rng(1), rasch_exam(2000, 30)
     scores[:, 14] = np.where(rng.random(2000) < 0.8, rng.integers(2, size=2000), scores[:, 14])
     scores[:, 11] = np.where(rng.random(2000) < 0.6, scores[:, 10], scores[:, 11])
-    scores[:, 29] |= rng.random(2000) < 0.15
+    scores[:, 29] = np.where(rng.random(2000) < 0.8, rng.random(2000) < 0.15, scores[:, 29])
     scores[:60] = scores[:60, ::-1]
     result = calibrate(scores, "--model", "rasch")
-    assert "q15" in flagged(result, "misfits") and flagged(result, "noisy") == ["q30"]
+    assert "q15" in flagged(result, "misfits") and flagged(result, "noisy") == ["q15", "q30"]
     assert flagged(result, "dependent") == ["q11", "q12"]
     assert "q11 with q12" in said(result) and "more than chance gives" in said(result)
     assert column(result, "persons", "pattern")[:60].count("unusual") > 45

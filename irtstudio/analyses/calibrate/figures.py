@@ -6,7 +6,7 @@ from irtstudio.analyses.calibrate.checks import Split
 from irtstudio.analyses.calibrate.compute import Calibration
 from irtstudio.analyses.calibrate.fit_advice import NOISY_INFIT, PREDICTABLE_INFIT
 from irtstudio.analyses.calibrate.options import CalibrateOptions
-from irtstudio.analyses.shared import curves
+from irtstudio.analyses.shared import curves, persons
 from irtstudio.data.text import positions, texts
 from irtstudio.psychometrics.arrays import Floats, Ints, Texts
 from irtstudio.results.figures import GREY, Axis, Figure, Series, round_limits
@@ -20,7 +20,8 @@ def calibration_figures(fit: Calibration, options: CalibrateOptions) -> list[Fig
     figures = curves.whole_test_figures(bank.items, bank.population)
     if fit.scores is not None:
         theta, weights = fit.scores.abilities.theta, fit.scores.roster.frequencies
-        figures.insert(1, curves.wright_map(bank.names, bank.items, bank.population, theta, weights))
+        figures.append(persons.distribution_figure(fit.scores, figures[0].x))
+        figures.append(curves.wright_map(bank.names, bank.items, bank.population, theta, weights))
     figures.append(curves.overlay_figure(bank.names, _overlaid(fit, options), bank.items, bank.population))
     if (residuals := fit.residuals) is not None:
         if np.isfinite(residuals.infit.value).any():

@@ -6,23 +6,22 @@ from irtstudio.analyses.calibrate.checks import Split
 from irtstudio.analyses.calibrate.compute import Calibration
 from irtstudio.data.text import texts
 from irtstudio.psychometrics import dependence
-from irtstudio.psychometrics.arrays import Bools, Floats, Texts
+from irtstudio.psychometrics.arrays import Bools, Floats, Texts, ratio
 from irtstudio.psychometrics.chi_squares import upper_tail
 from irtstudio.psychometrics.dependence import Components, Pairs
-from irtstudio.psychometrics.residuals import MeanSquares
+from irtstudio.psychometrics.posterior import Normal
 from irtstudio.results.findings import Finding, about_people, listing, people
 
-NOISY_INFIT, NOISY_OUTFIT, PREDICTABLE_INFIT = 1.3, 1.5, 0.7
-# On a shorter test, estimating θ takes so much out of the residuals that every infit is low.
-FEWEST_FOR_PREDICTABLE = 10
+# The common 1.3 and 1.5 would pass an item that four people in five answer at random.
+NOISY_INFIT, NOISY_OUTFIT, PREDICTABLE_INFIT = 1.2, 1.4, 0.7
 MISFIT_RMSEA = 0.06
 UNUSUAL_LZ = -3.0
-# On the high side, because lz* has a long lower tail on short tests.
-UNUSUAL_BY_CHANCE = 0.01
+# On the high side; below this many items, the lower tail of lz* grows longer still.
+UNUSUAL_BY_CHANCE, SHORT_TEST = 0.01, 15
 UNEQUAL_DIFFICULTIES = 0.3
 
 FIT_ADVICE = {
-    "noisy": "the answers are less predictable than the model expects (infit above 1.3 or outfit above 1.5), which "
+    "noisy": "the answers are less predictable than the model expects (infit above 1.2 or outfit above 1.4), which "
     "blurs the scores. Look for guessing, unclear wording or a second right answer.",
     "too predictable": "separates people more sharply than the model allows (infit under 0.7). That does little "
     "harm, unless the item repeats another one.",
@@ -32,24 +31,29 @@ FIT_ADVICE = {
 def fit_flags(fit: Calibration) -> dict[str, Bools]:
     """Each needs a misfit that is both large and beyond chance."""
     flags = {name: np.zeros(len(fit.counts), dtype=bool) for name in ("misfits", *FIT_ADVICE, "dependent")}
+    rejected = np.zeros(len(fit.counts), dtype=bool)
     if fit.checks is not None:
-        s_x2 = fit.checks.s_x2
-        flags["misfits"] = fit.checks.observed.misfits | ((s_x2.rmsea > MISFIT_RMSEA) & (s_x2.p < 0.001))
+        rejected = fit.checks.s_x2.p < 0.001
+        flags["misfits"] = fit.checks.observed.misfits | (rejected & (fit.checks.s_x2.rmsea > MISFIT_RMSEA))
     if (residuals := fit.residuals) is not None:
-        infit, outfit, slopes = residuals.infit, residuals.outfit, fit.bank.items.a
-        flags["noisy"] = ((infit.value > NOISY_INFIT) & _clear(infit)) | (
-            (outfit.value > NOISY_OUTFIT) & _clear(outfit)
-        )
+        infit, slopes = residuals.infit, fit.bank.items.a
+        for own, limit in (infit, NOISY_INFIT), (residuals.outfit, NOISY_OUTFIT):
+            flags["noisy"] |= (own.value > limit) & (rejected | (own.value > 1 + 3 * own.se))
         # A steep item of a model with slopes always has a low infit, because it sets θ itself.
-        if (slopes == slopes[0]).all() and fit.counts.sum() >= FEWEST_FOR_PREDICTABLE * fit.persons:
-            flags["too predictable"] = (infit.value < PREDICTABLE_INFIT) & _clear(infit)
+        if (slopes == slopes[0]).all():
+            expected = 1 - _information_shares(fit)
+            flags["too predictable"] = infit.value < np.minimum(PREDICTABLE_INFIT * expected, expected - 3 * infit.se)
         if residuals.pairs is not None:
             flags["dependent"][residuals.pairs.items[residuals.pairs.dependent]] = True
     return flags
 
 
-def _clear(mean_squares: MeanSquares) -> Bools:
-    return np.abs(mean_squares.value - 1) > 3 * mean_squares.se
+def _information_shares(fit: Calibration) -> Floats:
+    """Each item's share of a typical paper. Estimating θ takes that much out of the item's residuals."""
+    nodes, masses = Normal(*fit.bank.population).quadrature(61)
+    information = fit.bank.items.information(nodes)
+    paper = fit.counts.sum(axis=1) @ information / fit.persons
+    return np.nan_to_num(ratio((information**2 / np.maximum(paper, 1e-300)) @ masses, information @ masses))
 
 
 def fit_findings(fit: Calibration) -> list[Finding]:
@@ -63,15 +67,15 @@ def fit_findings(fit: Calibration) -> list[Finding]:
             message = f"Q3 and residual components are computed for up to {dependence.MOST_ITEMS:,} items."
             found.append(Finding("note", f"{message} To see them, calibrate a part of the items."))
         if fit.scores is not None:
-            found += _about_patterns(residuals.lz, fit.scores.roster.ids)
+            found += _about_patterns(residuals.lz, fit.scores.roster.ids, fit.counts.sum() / fit.persons)
     if fit.checks is not None and fit.checks.s_x2.people.sum() < 0.8 * fit.checks.observed.people.sum():
         message = "S-X² needs many people with exactly the same items, so here it leaves out many of the answers."
         found.append(Finding("note", f"{message} Go by infit, outfit and RMSD, which use them all."))
     return found + [_about_split(split, names) for split in fit.splits]
 
 
-def _about_patterns(lz: Floats, ids: Texts) -> list[Finding]:
-    unusual, by_chance = ids[lz < UNUSUAL_LZ], UNUSUAL_BY_CHANCE * np.isfinite(lz).sum()
+def _about_patterns(lz: Floats, ids: Texts, length: float) -> list[Finding]:
+    unusual, by_chance = ids[lz < UNUSUAL_LZ], UNUSUAL_BY_CHANCE * max(1, SHORT_TEST / length) * np.isfinite(lz).sum()
     seen = "An unusual pattern of answers, such as hard items right and easy ones wrong, was seen for"
     if len(unusual) > by_chance + 3 * np.sqrt(by_chance) + 1:
         advice = "Look for a shifted answer sheet or a wrong form; a pattern is never proof of cheating."
@@ -85,7 +89,7 @@ def _about_pairs(pairs: Pairs, names: Texts) -> list[Finding]:
     if not len(dependent):
         return []
     message = (
-        f"{listing([f'{first} with {second}' for first, second in names[dependent]], 12)}: the answers go together "
+        f"{listing([f'({first} with {second})' for first, second in names[dependent]], 12)}: the answers go together "
         "beyond what ability explains, so the test looks more precise than it is. Look for a shared passage or an "
         "item that gives another away; score such items as one, or drop one."
     )

@@ -12,8 +12,8 @@ from irtstudio.results import headings
 from irtstudio.results.findings import counted, listing
 from irtstudio.results.tables import Heading, Table, filled, flag_words
 
-INFIT = Heading("infit", "Infit", "Noise in the answers of people near the item's level; 0.7 to 1.3 is good.", 3)
-OUTFIT = Heading("outfit", "Outfit", "Like infit, but sensitive to lucky guesses and slips; up to 1.5 is good.", 3)
+INFIT = Heading("infit", "Infit", "Noise in the answers of people near the item's level; 0.7 to 1.2 is good.", 3)
+OUTFIT = Heading("outfit", "Outfit", "Like infit, but sensitive to lucky guesses and slips; up to 1.4 is good.", 3)
 RMSD = Heading("rmsd", "Misfit (RMSD)", "The typical gap between observed points and curve; under 0.08 is good.", 3)
 S_X2 = Heading("s_x2", "S-X²", "Observed against expected answers at each raw score; about its df if all is well.", 2)
 S_X2_DF = Heading("s_x2_df", "df of S-X²", "The degrees of freedom: what S-X² would be by chance.", 0)
@@ -110,4 +110,4 @@ def _andersen(splits: tuple[Split, ...]) -> Table:
         *(RATIO.of(statistic), DF.of(df), P.of(upper_tail(statistic, df)), TESTED.of(items), GAP.of(gap)),
     ]
     note = "Under the Rasch model, every part of the people gives the same difficulties."
-    return Table("andersen", "Andersen's test", columns, note)
+    return Table("andersen", "Andersen test", columns, note)
