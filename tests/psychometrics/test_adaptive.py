@@ -44,7 +44,8 @@ def choices(paths, start=0.0):
 def test_the_item_is_exactly_among_the_most_informative(best):
     rng = np.random.default_rng(1)
     near_ties = Items.from_difficulties(rng.normal(0, 0.3, 300), 1.5 + rng.normal(0, 1e-3, 300))
-    for items in (mixed_bank(), near_ties):
+    twins = Items.from_difficulties(rng.normal(size=200).round(1) + 0.013)
+    for items in (mixed_bank(), near_ties, *[twins] * (best == 1)):
         _, paths = sit(items, Design(15, randomesque=best), 25)
         ranks = []
         for _, theta, used, item in choices(paths):

@@ -83,6 +83,11 @@ class _MostInformative(_Pool):
             self._order[cells] = order
             self._upper[cells], self._lower[cells] = (np.take_along_axis(each, order, 1) for each in (upper, lower))
         self._bank_order = self._pool[self._order]
+        items = self._items
+        parameters = np.column_stack(
+            [items.a, np.nan_to_num(items.intercepts, nan=1e9), items.c, items.d, items.graded]
+        )
+        self._twin = np.unique(parameters, axis=0, return_inverse=True)[1].ravel()
 
     def choose(self, step: int, theta: Floats, free: Bools, chance: Floats) -> Ints:
         chosen, cell = np.empty(len(theta), dtype=np.intp), self._position(theta).astype(int)
@@ -109,13 +114,16 @@ class _MostInformative(_Pool):
 
     def _settle(self, cell: Ints, theta: Floats, contenders: Bools, chance: Floats) -> Ints:
         row, rank = np.divmod(np.flatnonzero(contenders), contenders.shape[1])
-        contested = np.bincount(row)[row] > 1
+        item = self._order[cell[row], rank]
+        # Twins are neighbours in the ranking, and a bank with rounded difficulties has many: one speaks for all.
+        leads = np.diff(row * len(self._twin) + self._twin[item], prepend=-1) != 0
+        contested = leads & (np.bincount(row, leads)[row] > 1)
         information = np.zeros(len(row))
         if contested.any():
-            items = self._items.take(self._order[cell[row[contested]], rank[contested]])
+            items = self._items.take(item[contested])
             information[contested] = items.information(theta[row[contested], None])[:, 0]
         merit = np.full(contenders.shape, -np.inf)
-        merit[row, rank] = information
+        merit[row, rank] = information[leads][leads.cumsum() - 1]
         return _among_best(merit, self._design.randomesque, chance)
 
 

@@ -43,12 +43,23 @@ class Requirement:
 @dataclass(frozen=True, eq=False)
 class Blueprint:
     """Forms of equal length. They are the shortest that reach the targets; or, if `fixed_length` says that a
-    requirement fixes the length, those whose worst share of a target is the highest."""
+    requirement fixes the length, those whose worst share of a target is the highest.
+
+    With `one_core`, the forms may overlap only in one set of items, which is open to them all.
+    """
 
     items: int
     forms: int
     requirements: Sequence[Requirement]
     fixed_length: bool = False
+    one_core: bool = False
+
+    def merit(self, chosen: Bools | None) -> float:
+        """Higher is better."""
+        if chosen is None:
+            return -np.inf
+        shares = [each.reached(chosen).min() / each.least for each in self.requirements if each.kind == "target"]
+        return float(min(shares) if self.fixed_length else -chosen[0].sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +79,7 @@ class _Rows:
         self.x = np.arange(blueprint.forms * blueprint.items).reshape(blueprint.forms, -1)
         self.objective, self.variables = self.x.size, self.x.size + 1
         self._parts: list[list[np.ndarray]] = []
-        self._count = 0
+        self._count, self._whole_extras = 0, False
 
     def add(self, columns: Ints, values: ArrayLike, lower: float, upper: float) -> None:
         """A row of the matrix for each row of `columns`."""
@@ -82,14 +93,23 @@ class _Rows:
         columns = np.column_stack([self.x[:, items], np.full(len(self.x), self.objective)])
         self.add(columns, np.append(weights, weight), 0, upper)
 
+    def add_core(self, items: Ints, most: float) -> None:
+        in_core = self._more_variables(len(items))
+        self._whole_extras = True
+        self.add(in_core[None], 1, 0, most)
+        self.add(np.vstack([self.x[:, items], in_core]).T, np.append(np.ones(len(self.x)), 1 - len(self.x)), -np.inf, 1)
+
+    def _more_variables(self, count: int) -> Ints:
+        self.variables += count
+        return np.arange(self.variables - count, self.variables)
+
     def add_overlap(self, items: Ints, most: float) -> None:
         if most == 0:
             self.add(self.x[:, items].T, 1, 0, 1)
             return
         shared = []
         for one, other in combinations(self.x[:, items], 2):
-            shared.append(both := self.variables + np.arange(len(items)))
-            self.variables += len(items)
+            shared.append(both := self._more_variables(len(items)))
             self.add(both[None], 1, 0, most)
             if len(self.x) > 2:
                 self.add(np.column_stack([one, other, both]), [1, 1, -1], -np.inf, 1)
@@ -102,7 +122,8 @@ class _Rows:
         own = index == self.objective
         matrix = (np.concatenate(each) for each in zip(*self._parts, strict=True))
         limits = np.where(own, least, 0.0), np.where(own, np.inf, 1.0)
-        return Program(np.where(own, cost, 0.0), index < self.objective + whole, *limits, *matrix)
+        integer = np.where(own, whole, (index < self.objective) | self._whole_extras)
+        return Program(np.where(own, cost, 0.0), integer, *limits, *matrix)
 
 
 def _program(blueprint: Blueprint, optimise: bool = True) -> Program:
@@ -110,7 +131,7 @@ def _program(blueprint: Blueprint, optimise: bool = True) -> Program:
     for each in blueprint.requirements:
         weights = np.ones(len(each.items)) if each.weights is None else each.weights
         if each.kind == "overlap":
-            rows.add_overlap(each.items, each.most)
+            (rows.add_core if blueprint.one_core else rows.add_overlap)(each.items, each.most)
         elif each.kind == "target" and fixed:
             rows.add_with_objective(each.items, weights, -each.least, np.inf)
         else:
@@ -123,6 +144,19 @@ def _program(blueprint: Blueprint, optimise: bool = True) -> Program:
 
 def assemble(solver: Solver, blueprint: Blueprint, seconds: float, gap: float, progress: Progress = SILENT) -> Forms:
     """`gap` is the share by which forms of a fixed length may fall short of the best."""
+    if blueprint.forms < 3 or not any(each.kind == "overlap" and each.most for each in blueprint.requirements):
+        return _search(solver, blueprint, seconds, gap, progress)
+    # Overlap between every pair makes good forms hard to find, so a simpler pattern is tried first.
+    started = time.monotonic()
+    simple = _search(solver, replace(blueprint, one_core=True), seconds / 2, gap, progress.part(0, 0.5))
+    left = max(seconds - (time.monotonic() - started), seconds / 4)
+    general = _search(solver, blueprint, left, gap, progress.part(0.5, 1))
+    if general.out_of_time and blueprint.merit(simple.chosen) > blueprint.merit(general.chosen):
+        return replace(general, chosen=simple.chosen)
+    return general
+
+
+def _search(solver: Solver, blueprint: Blueprint, seconds: float, gap: float, progress: Progress) -> Forms:
     program, gap = _program(blueprint), gap if blueprint.fixed_length else 0
     if blueprint.items * blueprint.forms < LARGE_SEARCH:
         found = solver.solve(program, seconds, gap, progress)

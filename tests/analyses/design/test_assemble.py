@@ -147,3 +147,9 @@ def test_dragging_the_target_down_as_an_error_asks_for_more_items(user):
     run = user.project.selected.value
     assert run.table("summary").length[0] > before
     assert run.table("curve").target_sem[0] < 0.48 < run.table("curve").target_sem[1] < 0.52
+
+
+def test_a_common_core_keeps_every_pair_within_the_overlap(solver):
+    sharing = Requirement("overlap", "", np.arange(14), 0, 2)
+    blueprint = Blueprint(14, 4, [count("length", range(14), 5, 5), sharing, *targets(2, 14, 1)[1]], True, True)
+    assert sharing.reached(assemble(solver, blueprint, 30, 0.2).chosen).tolist() == [2] * 6

@@ -119,3 +119,9 @@ def test_the_window_steps_through_a_simulee_and_takes_my_answers(user):
     user.press("Wrong")
     assert 0 < live.test.steps[0].theta > live.test.steps[1].theta
     assert user.project.item == run.fit.bank.names[live.test.item]
+
+
+def test_a_cap_too_tight_for_the_bank_holds_and_says_what_it_cost():
+    result = run_json("cat", BANK, "--simulees", 100, "--max-exposure", 0.02)
+    assert column(result, "summary", "max_exposure") == [0.02]
+    assert column(result, "stops", "persons")[-1] > 90 and "exposure cap left no item" in said(result)

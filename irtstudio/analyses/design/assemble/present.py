@@ -81,6 +81,8 @@ def _proof(fit: Assembly, fixed: bool, optimal: bool, reached: float) -> str:
     lead = "Not proven optimal, because the time ran out" if fit.out_of_time else "Not proven optimal"
     if not np.isfinite(fit.bound) or not reached:
         return f"{lead}."
+    if fixed and fit.bound > 1.5 * reached:
+        return f"{lead}; much better ones may exist."
     if fixed:
         return f"{lead}, but none can be more than {np.ceil((fit.bound / reached - 1) * 1e4) / 1e4:.2%} better."
     return f"{lead}: at least {counted(fit.bound, 'item')} are needed."

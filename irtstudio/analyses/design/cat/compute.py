@@ -1,5 +1,6 @@
 """From a bank and options to a design and its takers, and the tests that they take."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
@@ -67,6 +68,9 @@ def compute(inputs: CatInputs, options: CatOptions, work: Work) -> CatRun:
     design = _design(bank, areas, options)
     count = len(data.roster) if data else options.simulees or USUAL_SIMULEES
     _check_size(bank, design, count, options)
+    if abs((middle := np.median(bank.items.location)) - design.prior_mean) > 2.5 * design.prior_sd:
+        message = f"The items lie around {middle:.1f}, far from the prior mean of {design.prior_mean:.1f}. If the bank"
+        notes.append(Finding("warning", f"{message} is on another scale, set the prior's and the simulees' mean."))
     rng = np.random.default_rng(options.seed)
     if data is None:
         takers = Takers(_abilities(bank, options, count, rng))
@@ -74,23 +78,33 @@ def compute(inputs: CatInputs, options: CatOptions, work: Work) -> CatRun:
         takers = _recorded(data, bank, design, progress.part(0, 0.1, "Scoring the whole test"))
     ids, weights = (data.roster.ids, data.roster.frequencies) if data else (None, None)
 
-    engine = Engine(bank.items, design, progress.part(0.1, 0.1, "Ranking the items"))
-    release, cap, begun = None, options.max_exposure, 0.1
-    if cap is not None and options.exposure_control == "sympson-hetter":
-        # Tuned on other simulees, as it would be before a real test, so that the result is not flattered.
+    def trial_abilities() -> Floats:
+        if data is None:
+            return _abilities(bank, options, TUNING_SIMULEES, rng)
         known = takers.theta[np.isfinite(takers.theta)]
-        like = rng.choice(known if len(known) else [design.prior_mean], TUNING_SIMULEES)
-        trial = Takers(like if data else _abilities(bank, options, TUNING_SIMULEES, rng))
-        tuning = engine.with_seed(options.seed + 2**31)
-        release, cap, begun = sympson_hetter(tuning, trial, cap, progress.part(0.1, 0.6, "Tuning exposure")), None, 0.6
-    followed = MOST_STEP_ROWS // design.longest(bank.items)
-    stage = progress.part(begun, 0.95, "Giving the tests")
-    paths = run_tests(engine, takers, release=release, cap=cap, followed=followed, progress=stage)
+        return rng.choice(known if len(known) else [design.prior_mean], TUNING_SIMULEES)
+
+    engine = Engine(bank.items, design, progress.part(0.1, 0.1, "Ranking the items"))
+    paths = _give_tests(engine, takers, trial_abilities, options, progress.part(0.1, 0.95, "Giving the tests"))
     if not (paths.item[:, 0] >= 0).any():
         raise InputError("Nobody could be given a first item. Check the content shares and the recorded answers.")
     stage = progress.part(0.95, 1, "Building a fixed form")
     fixed = equal_fixed_length(bank.items, design, takers.theta, paths.item, weights, stage)
     return CatRun(bank, design, areas, takers, ids, weights, paths, float(fixed), tuple(notes))
+
+
+def _give_tests(
+    engine: Engine, takers: Takers, trial_abilities: Callable[[], Floats], options: CatOptions, progress: Progress
+) -> Paths:
+    followed, limit = MOST_STEP_ROWS // engine.design.longest(engine.items), options.max_exposure
+    if limit is not None and options.exposure_control == "sympson-hetter":
+        # Tuned on other simulees, as it would be before a real test, so that the result is not flattered.
+        tuning, stage = engine.with_seed(options.seed + 2**31), progress.part(0, 0.6, "Tuning exposure")
+        release = sympson_hetter(tuning, Takers(trial_abilities()), limit, stage)
+        return run_tests(engine, takers, release=release, followed=followed, progress=progress.part(0.6, 1))
+    if limit is not None and takers.recorded is not None:
+        limit *= float(np.mean(takers.recorded.max(axis=1) >= 0))  # blank papers do not widen the cap
+    return run_tests(engine, takers, cap=limit, followed=followed, progress=progress)
 
 
 def _check_settings(options: CatOptions, replayed: bool) -> list[Finding]:

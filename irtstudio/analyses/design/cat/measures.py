@@ -5,13 +5,16 @@ import numpy as np
 from irtstudio.analyses.design.cat.compute import CatRun
 from irtstudio.analyses.design.cat.options import CatOptions
 from irtstudio.analyses.design.outcome import Outcome
+from irtstudio.psychometrics.adaptive import Stop
 from irtstudio.psychometrics.arrays import Floats, Ints, mean_and_sd, ratio
 from irtstudio.results.findings import people
 
 
 def tested_weights(run: CatRun) -> Floats:
-    """Each person's weight, and 0 for those who got no item."""
-    return (run.paths.item[:, 0] >= 0) * (1.0 if run.weights is None else run.weights)
+    """Each person's weight, and 0 for those with no recorded answer to start from."""
+    return ((run.paths.item[:, 0] >= 0) | (run.paths.stop == Stop.WITHHELD)) * (
+        1.0 if run.weights is None else run.weights
+    )
 
 
 def outcome_of(run: CatRun, options: CatOptions) -> Outcome:
@@ -63,7 +66,7 @@ def _setting(run: CatRun, options: CatOptions) -> str:
 
 
 def _bands(run: CatRun, options: CatOptions) -> tuple[Floats, Ints]:
-    """Points of true ability, and each person's nearest, or −1. The outermost take in everyone beyond them."""
+    """Points of true ability, and each person's nearest, or −1. The outermost take in everyone beyond, and lie at their mean."""
     truth = run.takers.theta
     known = np.isfinite(truth)
     if options.abilities == "grid":
@@ -74,7 +77,9 @@ def _bands(run: CatRun, options: CatOptions) -> tuple[Floats, Ints]:
     tail = min(10 / known.sum(), 0.1)
     low, high = np.round(np.quantile(truth[known], [tail, 1 - tail]) / width)
     band = np.clip(np.round(np.nan_to_num(truth) / width), low, high) - low
-    return np.arange(low, high + 1) * width + 0.0, np.where(known, band, -1).astype(np.intp)
+    points, band = np.arange(low, high + 1) * width + 0.0, np.where(known, band, -1).astype(np.intp)
+    points[[0, -1]] = _band_means(truth, band, tested_weights(run), len(points))[[0, -1]]
+    return points, band
 
 
 def _band_means(values: Floats, band: Ints, weights: Floats, bands: int) -> Floats:
