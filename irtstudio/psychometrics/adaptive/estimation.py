@@ -19,7 +19,7 @@ DECIMALS = 9
 def ability_nodes(items: Items, design: Design, progress: Progress) -> Floats:
     """Wide enough for the prior and the items, and fine enough for the most precise test that could be given."""
     mean, sd = design.prior_mean, design.prior_sd
-    middle, reach = np.median(np.nan_to_num(items.location)), 6 * sd + 6
+    middle, reach = float(np.median(np.nan_to_num(items.location))), 6 * sd + 6
     located = np.clip(np.nan_to_num(items.b, nan=mean), min(mean, middle) - reach, max(mean, middle) + reach)
     low = min(mean - 6 * sd, located.min() - 3, design.start - design.start_spread)
     high = max(mean + 6 * sd, located.max() + 3, design.start + design.start_spread)

@@ -66,7 +66,7 @@ def _setting(run: CatRun, options: CatOptions) -> str:
 
 
 def _bands(run: CatRun, options: CatOptions) -> tuple[Floats, Ints]:
-    """Points of true ability, and each person's nearest, or −1. The outermost take in everyone beyond, and lie at their mean."""
+    """Points of true ability, and each person's nearest, or −1. The outermost lie at their people's mean."""
     truth = run.takers.theta
     known = np.isfinite(truth)
     if options.abilities == "grid":
