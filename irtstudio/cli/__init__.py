@@ -1,8 +1,10 @@
 """The command line: `irtstudio [FILE]` opens the window, and `irtstudio run` works without it."""
 
+import errno
 import io
 import os
 import shlex
+import subprocess
 import sys
 from collections.abc import Sequence
 
@@ -13,16 +15,19 @@ from irtstudio.importing.recipe import Recipe
 from irtstudio.results.options import command_words
 
 REFUSED, INTERRUPTED = 2, 130
+WINDOWS = sys.platform == "win32"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # Windows would write a file or a pipe in its local code page, which turns θ and many names into "?".
+            stream.reconfigure(encoding="utf-8" if WINDOWS else None, errors="replace")
     try:
         if words[:1] == ["run"]:
             run_command(run_parser().parse_args(words[1:]))
+            print(end="", flush=True)
             return 0
         files = window_parser().parse_args(words).files
         from irtstudio.gui.app import launch
@@ -33,11 +38,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        # The reader has gone, as after `| head`. Windows reports that as an invalid argument.
+        if not (isinstance(error, BrokenPipeError) or (WINDOWS and error.errno == errno.EINVAL)):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
 
 
 def _remedy_lines(error: InputError) -> list[str]:
     options = [(remedy.label.rstrip("…"), command_words(Recipe, remedy.changes)) for remedy in error.remedies]
-    return [f"  {label}: {shlex.join(words)}" for label, words in options if words]
+    quoted = subprocess.list2cmdline if WINDOWS else shlex.join
+    return [f"  {label}: {quoted(words)}" for label, words in options if words]

@@ -35,7 +35,7 @@ def run_command(arguments: argparse.Namespace) -> None:
     if arguments.out and arguments.out.suffix.lower() != ".xlsx":
         raise InputError(f"The report's name must end in .xlsx, unlike {arguments.out.name}.")
     keys = [key.strip() for key in arguments.tables.split(",")] if arguments.tables else None
-    progress = Progress(_show_progress if sys.stderr.isatty() else None)
+    progress = Progress(_show_progress if sys.stderr and sys.stderr.isatty() else None)
     try:
         inputs, entries = _read_inputs(analysis, arguments, progress.part(0, 0.3))
         # A report and a project are whole, whatever is printed.
