@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -29,13 +29,17 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class Limits:
-    """Bounds on the parameters and on one step. Those of one `unit` are slowed down together."""
+    """Bounds on the parameters and on one step. Those of one `unit` are slowed down together.
+
+    The parameter at each position in `descending` must stay above the next one.
+    """
 
     free: Bools
     lower: Floats
     upper: Floats
     longest_step: Floats
     unit: Ints
+    descending: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
 
     def pushed_out(self, parameters: Floats, direction: Floats) -> Bools:
         return np.where(direction < 0, parameters <= self.lower + 1e-12, parameters >= self.upper - 1e-12)
@@ -114,6 +118,9 @@ def _two_loops(point: Point, history: deque[tuple[Floats, Floats]], moving: Bool
 def _search(objective: Objective, point: Point, direction: Floats, limits: Limits, progress: Progress) -> Point | None:
     room = np.where(direction < 0, point.parameters - limits.lower, limits.upper - point.parameters)
     excess = np.abs(direction) / np.maximum(np.minimum(room, limits.longest_step), 1e-300)
+    above = limits.descending
+    closing = np.diff(direction)[above] / (-0.8 * np.diff(point.parameters)[above])
+    excess[above] = np.maximum(excess[above], closing)
     slowdown = np.ones(limits.unit.max() + 1)
     np.maximum.at(slowdown, limits.unit, excess)
     step = direction / slowdown[limits.unit]

@@ -8,7 +8,7 @@ import numpy as np
 from openpyxl.chart import BarChart, Reference, ScatterChart
 from openpyxl.chart import Series as ChartSeries
 from openpyxl.chart.axis import ChartLines
-from openpyxl.chart.data_source import AxDataSource, NumFmt, StrData, StrVal
+from openpyxl.chart.data_source import AxDataSource, NumFmt, StrRef
 from openpyxl.chart.label import DataLabelList
 from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.shapes import GraphicalProperties
@@ -39,12 +39,16 @@ class ChartData:
     def reference(self, label: str, values: Floats) -> Reference:
         values = np.asarray(values, dtype=float)
         if (key := values.tobytes()) not in self._written:
-            self.page.sheet.append(
-                [self.page.text(label), *(v if math.isfinite(v) else None for v in values.round(6).tolist())]
-            )
-            self.page.rows += 1
-            self._written[key] = Reference(self.page.sheet, 2, self.page.rows, max(len(values), 1) + 1, self.page.rows)
+            self._written[key] = self._row(label, [v if math.isfinite(v) else None for v in values.round(6).tolist()])
         return self._written[key]
+
+    def names(self, names: Sequence[str]) -> Reference:
+        return self._row("Categories", [self.page.text(name) for name in names])
+
+    def _row(self, label: str, cells: list[Any]) -> Reference:
+        self.page.sheet.append([self.page.text(label), *cells])
+        self.page.rows += 1
+        return Reference(self.page.sheet, 2, self.page.rows, max(len(cells), 1) + 1, self.page.rows)
 
 
 def place_figures(page: Page, figures: Sequence[Figure], data: ChartData, rows: int) -> None:
@@ -101,9 +105,9 @@ def _bar_chart(figure: Figure, drawn: list[tuple[Series, str]], data: ChartData)
         chart.series.append(own)
     x = drawn[0][0].x
     if figure.x.categories:
-        names = [StrVal(index, v=clean(figure.x.categories[round(position)])) for index, position in enumerate(x)]
+        names = data.names([figure.x.categories[round(position)] for position in x])
         for own in chart.series:
-            own.cat = AxDataSource(strLit=StrData(pt=names))
+            own.cat = AxDataSource(strRef=StrRef(str(names)))
     else:
         chart.set_categories(data.reference(figure.x.title, x))
         chart.x_axis.tickLblSkip = math.ceil(len(x) / 16)

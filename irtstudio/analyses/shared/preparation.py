@@ -11,6 +11,7 @@ from irtstudio.errors import InputError
 from irtstudio.psychometrics.arrays import Bools, Floats, Ints, count_values
 from irtstudio.psychometrics.booklets import connected_parts, find_booklets
 from irtstudio.psychometrics.mml import Anchors, People
+from irtstudio.psychometrics.mml.population import SMALL_GROUP
 from irtstudio.psychometrics.progress import SILENT, Progress
 from irtstudio.results.findings import Finding, about_items, counted, listing, people
 
@@ -131,10 +132,9 @@ def design_population(data: Dataset, scores: Ints, groups: bool = True, covariat
         )
     if not sizes.all():
         findings.append(Finding("note", f"Nobody in {listing(column.labels[sizes == 0])} has answers that count."))
-    if len(small := column.labels[(sizes > 0) & (sizes < 20)]) and len(sizes) > 1:
-        findings.append(
-            Finding("warning", f"{listing(small)}: fewer than 20 people, so the group's mean and SD are rough.")
-        )
+    if len(small := column.labels[(sizes > 0) & (sizes < SMALL_GROUP)]) and len(sizes) > 1:
+        message = f"fewer than {SMALL_GROUP} people, so the mean and SD are rough, and lean on the other groups'."
+        findings.append(Finding("warning", f"{listing(small)}: {message}"))
     group = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, 0)[column.codes]
     terms = _terms(data.covariates if covariates else {}, counts, findings)
     matrix = np.column_stack(list(terms.values())) if terms else np.empty((len(roster), 0))

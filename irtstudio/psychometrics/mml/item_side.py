@@ -94,6 +94,8 @@ class ItemSide:
         self.upper = self._by_column(STEEPEST, np.inf, 0.6, 1 - margin)
         self.lower[~self.free], self.upper[~self.free] = -np.inf, np.inf
         self.longest_step = self._by_column(1.0, 2.0, 0.1, 0.1)
+        item, step = np.nonzero(self._exists[:, 1:] & (self._graded & ~fixed)[:, None])
+        self.descending = item * self.start.shape[1] + INTERCEPTS.start + step
 
     def _by_column(self, slope: float, intercept: float, lower: float, upper: float) -> Floats:
         return np.tile([slope, *[intercept] * self._exists.shape[1], lower, upper], (len(self.steps), 1))

@@ -37,7 +37,8 @@ class Likelihood:
             name: np.concatenate([getattr(item_side, name).ravel(), getattr(population, name)])
             for name in ("free", "lower", "upper", "longest_step")
         }
-        self.limits = Limits(**joined, unit=np.minimum(np.arange(len(joined["free"])) // width, items))
+        unit = np.minimum(np.arange(len(joined["free"])) // width, items)
+        self.limits = Limits(**joined, unit=unit, descending=item_side.descending)
 
     def parts(self, parameters: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         """Views of the items' matrix and the population's vector."""
@@ -79,6 +80,7 @@ class Likelihood:
         items = self.item_side.items(matrix)
         expected = self.expect(parameters, progress)
         log_prior, item_gradient, curvature = self.item_side.prior_terms(matrix)
+        log_prior += self.population.log_prior(vector)
         gradient = np.append(item_gradient, self.population.gradient(vector, expected.mean, expected.variance))
         own = self.split + np.arange(len(vector))
         informations: list[tuple[Ints, Floats]] = [(own[None], self.population.expected_information(vector)[None])]

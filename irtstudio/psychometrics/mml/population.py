@@ -12,6 +12,10 @@ from irtstudio.psychometrics.arrays import Bools, Floats, Ints
 from irtstudio.psychometrics.posterior import Normal
 
 SD_BOUNDS = 0.05, 15.0
+# A handful of people cannot fix a mean and an SD: one perfect paper would send the mean off to infinity.
+# Such a group is tied to the reference group by normal priors, with these SDs, on the gaps in μ and in log σ.
+SMALL_GROUP = 30
+GAP_SDS = 3.0, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +79,12 @@ class PopulationSide:
         self.lower[self.log_sds], self.upper[self.log_sds] = np.log(SD_BOUNDS)
         self.longest_step = np.ones(len(self.free))
         self.longest_step[self.log_sds] = 0.4
+        unit, small = (
+            np.eye(len(self.free)),
+            1 + np.flatnonzero(np.minimum(self.sizes[1:], self.sizes[0]) < SMALL_GROUP),
+        )
+        gaps = np.vstack([(unit[small] - unit[0]) / GAP_SDS[0], (unit[groups + small] - unit[groups]) / GAP_SDS[1]])
+        self._prior_precision = gaps.T @ gaps
         by_group = [(self.z[own], weights[own]) for own in (self.group == g for g in range(groups))]
         self.z_sums = np.array([w @ z for z, w in by_group])
         self.z_squares = np.array([(z.T * w) @ z for z, w in by_group])
@@ -84,6 +94,9 @@ class PopulationSide:
         mean, sd = (means[0], sds[0]) if len(means) == 1 else (means[self.group], sds[self.group])
         return Normal(mean + self.z @ vector[self.effects] if self.z.size else mean, sd)
 
+    def log_prior(self, vector: Floats) -> float:
+        return float(-0.5 * vector @ self._prior_precision @ vector)
+
     def gradient(self, vector: Floats, mean: Floats, variance: Floats) -> Floats:
         """From each person's posterior mean and variance."""
         prior = self.prior(vector)
@@ -92,7 +105,7 @@ class PopulationSide:
         if len(self.sizes) == 1:
             return np.concatenate([[pull.sum(), spread.sum() - self.sizes[0]], pull @ self.z])
         by_group = np.bincount(self.group, pull), np.bincount(self.group, spread) - self.sizes
-        return np.concatenate([*by_group, pull @ self.z])
+        return np.concatenate([*by_group, pull @ self.z]) - self._prior_precision @ vector
 
     def expected_information(self, vector: Floats) -> Floats:
         precision = np.exp(-2 * vector[self.log_sds])
@@ -100,7 +113,7 @@ class PopulationSide:
         information[self.means, self.effects] = precision[:, None] * self.z_sums
         information[self.effects, self.means] = information[self.means, self.effects].T
         information[self.effects, self.effects] = (precision[:, None, None] * self.z_squares).sum(axis=0)
-        return information
+        return information + self._prior_precision
 
     def scores(self, prior: Normal, rows: slice, nodes: Floats, contrast: Floats) -> Floats:
         """Parameters × people: each person's ∂log prior, summed over a nodes × people contrast."""
