@@ -72,6 +72,9 @@ def compute(inputs: ScoreInputs, options: ScoreOptions, work: Work) -> Scoring:
     check_scores_fit(data, scores, bank.items.steps, bank.name)
     if scores.max() < 0:
         raise InputError(f"Nobody in {data.name} answered an item of {bank.name}. Check how blanks count.")
+    if not (bank.items.steps % 2).any() and scores.any() and (2 * scores.max(axis=0) <= bank.items.steps).all():
+        message = "Nobody has over half marks on any item. If the bank is from doubled marks, double these too."
+        notes.append(Finding("problem", f"{message} (--double-marks)"))
     mean, sd = bank.population
     prior = Normal(mean if options.prior_mean is None else options.prior_mean, options.prior_sd or sd)
     if options.estimator in ("map", "eap") or options.plausible:
@@ -95,7 +98,7 @@ def compute(inputs: ScoreInputs, options: ScoreOptions, work: Work) -> Scoring:
         centre, spread = mean_and_sd(np.where(abilities.at_bound, np.nan, abilities.theta))
         own = Normal(centre, max(spread, 0.5)) if np.isfinite(centre) else prior
         observed = observe_curves(scores, bank.items, own, data.roster.frequencies, progress.part(0.75, 1, "Checking"))
-    raw, maximum = persons.raw_scores(data, bank.items.steps)
+    raw, maximum = persons.raw_scores(data, bank.items.steps, progress.part(1, 1))
     scored = persons.PersonScores(data.roster, raw, maximum, options.estimator, abilities, draws)
     return Scoring(replace(bank, names=data.items), scored, observed, tuple(notes))
 

@@ -1,6 +1,8 @@
 """Unsaved work is copied aside as it changes, and offered back after a crash."""
 
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
@@ -10,6 +12,7 @@ from irtstudio.project.runs import new_token
 from irtstudio.project.storage import SUFFIX, save_project
 
 DELAY_MS = 3000
+ABANDONED_AFTER = 600
 LANE = "autosave"
 
 
@@ -27,6 +30,11 @@ class Recovery(QObject):
         self.path = data_folder() / f"autosave-{new_token()}{SUFFIX}"
         self._lock = _lock_of(self.path)
         self._lock.tryLock(0)
+        # A crash in mid-save leaves a draft, which holds candidates' data and is of no use.
+        for draft in self.path.parent.glob(".*.part"):
+            with suppress(OSError):
+                if time.time() - draft.stat().st_mtime > ABANDONED_AFTER:
+                    draft.unlink()
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self.save)
         session.saved_changed.connect(self._changed)

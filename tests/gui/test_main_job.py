@@ -156,3 +156,11 @@ def test_tables_and_figures_copy_and_save(user, tmp_path):
     view.save(tmp_path / "curve.svg")
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert "age&lt;18" in (tmp_path / "curve.svg").read_text("utf-8")
+
+
+def test_choosing_cml_brings_the_rasch_model_with_it(user, tmp_path):
+    user.import_files(write_scores(tmp_path / "exam.csv", SCORES))
+    user.window.offer_analysis("calibrate")
+    user.qtbot.keyClick(user.window.analysis.form.editors["method"], Qt.Key.Key_Down)
+    options = user.run("calibrate").options
+    assert (options.method, options.model) == ("cml", "rasch")

@@ -130,6 +130,21 @@ def test_sparse_products_give_what_dense_ones_do(monkeypatch):
     np.testing.assert_allclose(theta, estimate_abilities(scores, sparse.items).theta, atol=1e-6)
 
 
+def test_graded_thresholds_stay_in_order_around_unused_scores():
+    rng = np.random.default_rng(8)
+    truth = Items.from_difficulties(np.sort(rng.normal(size=(4, 25))), 2.5, graded=True)
+    fit = fit_mml(simulate_scores(truth, rng.normal(size=300), rng), "grm", priors=None)
+    assert fit.converged and not (np.diff(fit.items.b) <= 0).any()
+
+
+def test_a_group_of_one_perfect_paper_does_not_stop_the_calibration():
+    scores, *_ = logistic_exam(500, 10)
+    scores[-1] = 1
+    alone, grouped = fit_mml(scores[:-1], "2pl"), fit_mml(scores, "2pl", People(group=np.arange(500) // 499))
+    assert grouped.converged and 1 < grouped.population.mean[1] < 6
+    np.testing.assert_allclose(grouped.items.b, alone.items.b, atol=0.01)
+
+
 def test_the_grid_follows_a_long_sharp_test():
     rng = np.random.default_rng(6)
     scores = simulate_scores(Items.from_difficulties(rng.uniform(-1.5, 1.5, 120), 2.5), rng.normal(size=600), rng)

@@ -5,6 +5,7 @@ import numpy as np
 from irtstudio.analyses.calibrate.compute import Calibration
 from irtstudio.analyses.calibrate.fit_advice import FIT_ADVICE, fit_findings, fit_flags
 from irtstudio.analyses.calibrate.options import CalibrateOptions
+from irtstudio.analyses.shared.suggestion import ENOUGH_PEOPLE
 from irtstudio.data.text import texts
 from irtstudio.psychometrics.arrays import Bools
 from irtstudio.results.findings import Finding, about_items, counted, listing, people
@@ -13,7 +14,6 @@ WEAK_SLOPE = 0.35
 FEW_ANSWERS = 30
 SHORT_FOR_JML = {"rasch": 10, "2pl": 30}
 FAR_FROM_PEOPLE = 4.0
-ENOUGH_PEOPLE = {"rasch": 100, "1pl": 100, "2pl": 250, "grm": 250, "3pl": 1000, "4pl": 2000}
 
 ADVICE = {
     "runs backwards": "abler people do worse, which lowers good candidates' scores. Check the key.",

@@ -110,7 +110,9 @@ def _score(
     if options.plausible and work.wants("persons"):
         rng, stage = np.random.default_rng(options.seed), progress.part(0.7, 1, "Drawing plausible values")
         draws = plausible_values(scores, items, estimated.prior, options.plausible, rng, stage)
-    return PersonScores(whole.roster, *raw_scores(whole), options.estimator, abilities, draws)
+    return PersonScores(
+        whole.roster, *raw_scores(whole, progress=progress.part(1, 1)), options.estimator, abilities, draws
+    )
 
 
 def _reliabilities(estimated: Estimated, scored: PersonScores, progress: Progress) -> Reliabilities:

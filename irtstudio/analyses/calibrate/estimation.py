@@ -40,7 +40,7 @@ class Estimated:
 
 
 def estimate(data: Dataset, bank: Bank | None, options: CalibrateOptions, progress: Progress) -> Estimated:
-    prepared, items = prepare(data, bank), None
+    prepared, items = prepare(data, bank, progress.part(0, 0)), None
     if options.method != "mml":
         prepared, items = _without_population(prepared, bank, options, progress.part(0, 0.7))
         progress = progress.part(0.7, 1, "Estimating the population")

@@ -122,7 +122,9 @@ def item_figures(
             axis,
             Axis("Chance of being right" if top == 1 else "Mean score", (0, top)),
             curve,
-            "Each point is an equal share of the people. The points should lie close to the curve.",
+            "How people of each ability do on the item."
+            if observed is None
+            else "Each point is an equal share of the people. The points should lie close to the curve.",
         )
     ]
     groups = [

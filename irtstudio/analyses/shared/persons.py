@@ -10,7 +10,7 @@ from irtstudio.errors import InputError
 from irtstudio.psychometrics.arrays import Floats, Ints, look_up, mean_and_sd, ratio, row_slices
 from irtstudio.psychometrics.items import Items
 from irtstudio.psychometrics.posterior import Normal
-from irtstudio.psychometrics.progress import Progress
+from irtstudio.psychometrics.progress import SILENT, Progress
 from irtstudio.psychometrics.scoring import Abilities, Estimator, estimate_abilities
 from irtstudio.results import headings
 from irtstudio.results.figures import Axis, Figure, from_zero, histogram
@@ -71,13 +71,15 @@ class PersonScores:
         return float(np.maximum(1 - ratio(error, variance), 0))
 
 
-def raw_scores(data: Dataset, maxima: Floats | Ints | None = None) -> tuple[Floats, Floats]:
+def raw_scores(
+    data: Dataset, maxima: Floats | Ints | None = None, progress: Progress = SILENT
+) -> tuple[Floats, Floats]:
     """Each person's total on the items that count, and the most that it could have been."""
     tops = (data.maxima if maxima is None else maxima).astype(np.float32)
     points = np.where(data.scored[:, None], data.points, np.nan).astype(np.float32)
     raw, maximum = np.empty((2, len(data.roster)))
     for rows in row_slices(*data.answers.codes.shape):
-        marks = look_up(points, data.answers.codes[rows])
+        marks = look_up(points, data.answers.codes[rows], progress)
         absent = np.isnan(marks)
         marks[absent] = 0
         raw[rows], maximum[rows] = marks.sum(axis=1), (~absent).astype(np.float32) @ tops

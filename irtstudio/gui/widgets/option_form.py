@@ -1,11 +1,14 @@
 """A form for any options class."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QToolButton, QWidget
 
+from irtstudio.errors import InputError
 from irtstudio.gui import dialogs
 from irtstudio.gui.widgets.basics import CheckList, column, combo, holding, label, literal, row, tooltip
 from irtstudio.results.options import Option, describe, make_options
@@ -26,6 +29,12 @@ class OptionForm(QWidget):
         self._options, self._names = options, names
         self._described = {each.name: each for each in describe(options)}
         self.elsewhere = {name: self._described[name].default for name in omit}
+        # Choices whose default depends on the others follow those, until the user makes one.
+        declared = {each.name: each.default for each in fields(options)}
+        following = {
+            name for name, each in self._described.items() if declared[name] is None and each.default is not None
+        }
+        self._following: set[str] = set()
         self._needless: set[str] = set()
         self.editors: dict[str, QCheckBox | QComboBox | QLineEdit] = {}
         self._rows = {name: self._make_row(each) for name, each in self._described.items() if name not in omit}
@@ -39,6 +48,7 @@ class OptionForm(QWidget):
         )
         self.setLayout(column(*basic, *[self.more] * bool(advanced), *advanced))
         self.set_values({name: each.default for name, each in self._described.items()})
+        self._following = following
 
     def _make_row(self, option: Option) -> QWidget:
         editor: QCheckBox | QComboBox | QLineEdit
@@ -48,7 +58,7 @@ class OptionForm(QWidget):
             editor.clicked.connect(self._changed)
         elif option.choices and option.shape == "one":
             editor = combo((None, text) for text in option.choices.values())
-            editor.activated.connect(self._changed)
+            editor.activated.connect(lambda: self._chosen(option.name))
         else:
             editor = QLineEdit(placeholderText="not set" if option.optional and option.kind is not str else "")
             editor.editingFinished.connect(lambda: self._typed(editor))
@@ -69,6 +79,16 @@ class OptionForm(QWidget):
         if editor.isModified():
             editor.setModified(False)
             self._changed()
+
+    def _chosen(self, name: str) -> None:
+        self._following.discard(name)
+        if following := set(self._following):
+            choices = {each: self._raw(each) for each, own in self.editors.items() if isinstance(own, QComboBox)}
+            with suppress(InputError):
+                settled = self._options(**{each: value for each, value in choices.items() if each not in following})
+                self.set_values({each: getattr(settled, each) for each in following})
+                self._following = following
+        self._changed()
 
     def _changed(self) -> None:
         self._show_relevant()
@@ -118,6 +138,7 @@ class OptionForm(QWidget):
         self._show_relevant()
 
     def set_values(self, values: Mapping[str, Any]) -> None:
+        self._following -= set(values)
         for name, value in values.items():
             editor, option = self.editors.get(name), self._described[name]
             if editor is None:

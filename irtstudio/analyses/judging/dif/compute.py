@@ -48,7 +48,7 @@ def compute(inputs: DataOnly, options: DifOptions, work: Work) -> Dif:
     work.progress.part(0, 0, "Preparing")()
     data = options.select(inputs.data)
     column = _group_column(inputs.data, data)
-    scores, roster = data.whole_scores(), data.roster
+    scores, roster = data.whole_scores(work.progress.part(0, 0)), data.roster
     counts = scores.max(axis=1) >= 0
     if roster.weights is not None:
         counts &= roster.weights > 0
