@@ -50,7 +50,7 @@ def cat_large(bench: Bench) -> None:
 def assembly(bench: Bench) -> None:
     bank, content = bank_of(bench, 2000), {f"area{area}": "10" for area in range(5)}
     run = bench.ours(lambda: api.run("assemble", bank, shape="broad", length=50, content=content), within=5)
-    bench.require(not run.fit.out_of_time, "within 0.5% of the best")
+    bench.require(not run.fit.out_of_time, "within 1% of the best")
 
 
 @benchmark("Study, Kovryga's CML and JML")

@@ -87,7 +87,7 @@ class AssembleOptions:
         advanced=True,
     )
     gap: float = option(
-        0.005,
+        0.01,
         "Near enough to the best",
         "With a length, stop when no form can be better by more than this share; 0 asks for the very best.",
         limits=(0, 0.5),
