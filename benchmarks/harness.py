@@ -61,19 +61,21 @@ class Bench:
     remarks: list[str] = field(default_factory=list)
     missed: list[str] = field(default_factory=list)
 
-    def time(self, work: Callable[[], Value]) -> tuple[float, Value]:
-        """The median of up to five runs, in about three seconds."""
+    def time(self, work: Callable[[], Value], budget: float = 3) -> tuple[float, Value]:
+        """The median of up to five runs, in about `budget` seconds."""
         times: list[float] = []
-        while len(times) < 5 and sum(times) < 3:
+        while len(times) < 5 and sum(times) <= budget:
             value = None  # so that two results are never held at once
             start = time.perf_counter()
             value = work()
             times.append(time.perf_counter() - start)
         return float(np.median(times)), value
 
-    def ours(self, work: Callable[[], Value], within: float | None = None, megabytes: float | None = None) -> Value:
+    def ours(
+        self, work: Callable[[], Value], within: float | None = None, megabytes: float | None = None, budget: float = 3
+    ) -> Value:
         """Times the row's main work, against its limits."""
-        seconds, value = self.time(work)
+        seconds, value = self.time(work, budget)
         self.record(seconds, within, megabytes)
         return value
 

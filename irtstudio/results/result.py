@@ -30,6 +30,7 @@ class Result:
         return next((table for table in self.tables if table.key == key), None)
 
     def about_item(self, item: str) -> list[Table]:
-        """The item's rows in each table that has any."""
-        own = [table.take(table["item"] == item) for table in self.tables if "item" in table]
+        """The item's rows in each table that has any, other than tables of people."""
+        about_items = (table for table in self.tables if "item" in table and "id" not in table)
+        own = [table.take(table["item"] == item) for table in about_items]
         return [table for table in own if len(table)]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
 
 from irtstudio.gui.session import Session
 from irtstudio.gui.widgets.basics import column, holding, literal
 from irtstudio.project.runs import Entry
 
+FEW_TABS = 6
 Tab = tuple[str, Callable[[], QWidget]]
 # By the key of an analysis: the title of each hand-written tab, and what builds it for a run.
 ExtraTabs = Mapping[str, Sequence[tuple[str, Callable[[Session, Entry], QWidget]]]]
@@ -19,6 +20,13 @@ class LazyTabs(QTabWidget):
         self._tabs: Sequence[Tab] = ()
         self._built: set[int] = set()
         self.currentChanged.connect(self._build)
+        # There may be more tabs than fit, so a menu lists them all.
+        self._menu, self._lister = QMenu(self), QToolButton(autoRaise=True)
+        self._lister.setText("All")
+        self._lister.setAccessibleName("All tabs")
+        self._lister.setMenu(self._menu)
+        self._lister.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setCornerWidget(self._lister)
 
     def set_tabs(self, tabs: Sequence[Tab], keep_place: bool = True) -> None:
         """With `keep_place`, a tab of the same title stays in front."""
@@ -29,7 +37,10 @@ class LazyTabs(QTabWidget):
             self.removeTab(0)
             page.deleteLater()
         self._tabs, self._built = tabs, set()
+        self._menu.clear()
+        self._lister.setVisible(len(titles) > FEW_TABS)
         for title in titles:
+            self._menu.addAction(literal(title)).triggered.connect(lambda _=False, title=title: self.open(title))
             self.addTab(holding(column()), literal(title))
         self.setCurrentIndex(titles.index(current) if current in titles else 0)
         self.blockSignals(False)
