@@ -184,7 +184,8 @@ def _solve_in_stages(
     promising = relaxed.x[:size].reshape(blueprint.forms, -1).sum(axis=0) > 1e-9
     promising |= _second_choices(solver, blueprint, left() / 2, progress.part(0, 0))
     most[:size] = np.tile(promising, blueprint.forms)
-    x = solver.solve(replace(program, most=most), 0.7 * left(), gap, progress.part(0, 0.7)).x
+    # Half the gap here usually leaves the forms within the whole gap of the bound, which spares the last stage.
+    x = solver.solve(replace(program, most=most), 0.7 * left(), gap / 2, progress.part(0, 0.7)).x
     if x is None:
         found = solver.solve(program, left(), gap, progress.part(0.7, 1))
     elif (cost := float(program.cost @ x)) - bound <= (gap * -cost if blueprint.fixed_length else 1 - 1e-5):
