@@ -1,0 +1,1 @@
+"""Builds and checks the Windows installer and the Linux bundle. See docs/installing.md."""

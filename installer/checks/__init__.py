@@ -1,0 +1,1 @@
+"""What an installed copy must do, on either system."""

@@ -1,0 +1,1 @@
+"""The Linux bundle, checked in a bare Debian that has no Python."""

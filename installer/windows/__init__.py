@@ -1,0 +1,1 @@
+"""The per-user Windows installer, built on Linux and checked under wine."""
