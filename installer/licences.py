@@ -11,9 +11,8 @@ from installer.host import Failure
 
 NOTICE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 COMMON = Path("/usr/share/common-licenses")
-# Qt's wheels carry only its commercial terms, and those are not the ones that we use.
-QT_WHEELS = ("pyside6_essentials", "shiboken6")
-QT_TERMS = [COMMON / "LGPL-3", COMMON / "GPL-3"]
+# These offer a choice of licences, and their wheels lack the text of the one that we take.
+CHOSEN = {"pyside6-essentials": ("LGPL-3", "GPL-3"), "shiboken6": ("LGPL-3", "GPL-3"), "faust-cchardet": ("MPL-1.1",)}
 PREFACE = """\
 Third-party software in IRT Studio
 
@@ -60,5 +59,5 @@ def _from_wheels(site: Path) -> Iterator[Component]:
         if wheel.name == "irtstudio":
             continue
         named = [site / file for file in wheel.files or () if NOTICE.search(str(file)) and file.suffix != ".py"]
-        texts = QT_TERMS if wheel.name.lower().replace("-", "_") in QT_WHEELS else list(filter(Path.is_file, named))
-        yield Component(f"{wheel.name} {wheel.version}", texts)
+        chosen = [COMMON / name for name in CHOSEN.get(wheel.name.lower().replace("_", "-"), ())]
+        yield Component(f"{wheel.name} {wheel.version}", chosen or list(filter(Path.is_file, named)))

@@ -14,7 +14,17 @@ from installer.host import ROOT, emptied, remove, run, say, tool, uv
 from installer.licences import write_licences
 
 UNUSED_STANDARD = ("site-packages", "test", "idlelib", "tkinter", "turtledemo", "ensurepip", "lib2to3", "config-3*")
-UNUSED_EXTENSIONS = ("_tkinter*", "_test*", "_ctypes_test*", "xxlimited*", "readline*", "_curses*", "nis.*", "_crypt*")
+UNUSED_EXTENSIONS = (
+    "_tkinter*",
+    "_test*",
+    "_ctypes_test*",
+    "xxlimited*",
+    "readline*",
+    "_curses*",
+    "nis.*",
+    "_crypt*",
+    "_sqlite*",
+)
 FOR_DEVELOPERS = ("**/tests", "**/*.pyi", "**/*.lib", "**/*.a", "**/*.h", "**/*.pxd", "**/*.pyx", "pyqtgraph/examples")
 QT_MODULES = "Core|Gui|Widgets|Svg|OpenGL|OpenGLWidgets|Test|DBus|XcbQpa|WaylandClient|WlShellIntegration"
 QT_PLUGINS = (

@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 NAME = f"irtstudio-{VERSION}"
 BUNDLE = DIST / f"{NAME}-linux-x86_64.tar.xz"
 LIBRARY = f"lib/python{PYTHON}"
-PYTHON_NEEDS = ("bz2", "crypto", "expat", "ffi", "lzma", "sqlite3", "ssl", "uuid", "z")
+PYTHON_NEEDS = ("bz2", "crypto", "expat", "ffi", "lzma", "ssl", "uuid", "z")
 # Qt needs these, and many desktops lack them. Graphics drivers and fonts must be the system's own.
 XCB_PACKAGES = ("xcb-util-cursor", "xcb-util-keysyms", "xcb-util-wm")
 XCB_NEEDS = ("cursor", "icccm", "image", "keysyms", "render", "render-util", "shape", "util")

@@ -21,7 +21,6 @@ PYTHON_FILES = {
     "DLLs/*.pyd": "DLLs",
     "Library/bin/lib*.dll": "DLLs",
     "Library/bin/ffi*.dll": "DLLs",
-    "Library/bin/sqlite3.dll": "DLLs",
 }
 
 

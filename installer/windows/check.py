@@ -1,0 +1,106 @@
+"""Installs, uses and removes the program in a new wine prefix, with no Python and no network."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from installer.checks.commands import check_commands
+from installer.checks.machine import USER, Machine, expect
+from installer.checks.screen import SCREEN_PACKAGES, check_windows, virtual_screen, wait_for
+from installer.host import BUILD, Failure, emptied, files_in, need, run, say
+from installer.windows.build import COMPILER, COMPILER_PACKAGE, HERE, SETUP, windows_python
+
+INSTALLED = "AppData/Local/Programs/IRT Studio"
+SHORTCUT = "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/IRT Studio.lnk"
+# Longer than NSIS can hold, and with a variable that must stay unexpanded.
+OWN_PATH = ";".join(rf"%USERPROFILE%\tools\number {number}" for number in range(40))
+
+
+def main() -> None:
+    if not SETUP.exists():
+        raise Failure("There is no installer yet. Run: python3 -m installer build windows")
+    need("wine", "wine64", "bubblewrap", "fonts-liberation", COMPILER_PACKAGE, *SCREEN_PACKAGES)
+    work = emptied(BUILD / "check-windows")
+    with virtual_screen(), new_machine(work / "wine") as machine:
+        machine.run("reg", "add", r"HKCU\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", OWN_PATH, "/f")
+        _install(machine)
+        check_commands(machine, ["cmd", "/c", "irtstudio"], _inside(f"{INSTALLED}/runtime/python.exe"))
+        start = ["start", "/wait"]
+        check_windows(machine, [*start, _inside(SHORTCUT)], start, work, lambda: _refuses_while_open(machine))
+        _uninstall(machine)
+    say(f"PASSED: {SETUP.name}. Pictures of the window are in {work}.")
+
+
+def _inside(name: str) -> str:
+    return f"C:/users/{USER}/{name}".replace("/", "\\")
+
+
+@contextmanager
+def new_machine(prefix: Path) -> Iterator[Machine]:
+    """Wine as Windows 10, with the parts of Windows 10 that wine 8 lacks."""
+    environment = {
+        "DISPLAY": os.environ["DISPLAY"],
+        "HOME": str(emptied(prefix)),
+        "LANG": "C.UTF-8",
+        "PATH": "/usr/bin",
+        "USER": USER,
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
+        "WINEPREFIX": str(prefix),
+    }
+    offline, home = ["bwrap", "--dev-bind", "/", "/", "--unshare-net"], prefix / "drive_c/users" / USER
+    machine = Machine([*offline, "wine"], environment, home, emptied(home / "Exams"))
+    say("Making a wine prefix")
+    try:
+        machine.run("winecfg", "-v", "win10", output=subprocess.DEVNULL)
+        run("wineserver", "--wait", env=environment)
+        system = prefix / "drive_c/windows/system32"
+        shutil.copy(windows_python() / "ucrtbase.dll", system)
+        for source in HERE.glob("wine/*.c"):
+            run(COMPILER, "-shared", "-o", system / f"{source.stem}.dll", source)
+        # Wine's services start now and stay, or they would hold open the output of whichever command started them.
+        run(*offline, "wineserver", "--persistent", env=environment)
+        machine.run("wineboot", output=subprocess.DEVNULL)
+        yield machine
+    finally:
+        subprocess.run(["wineserver", "--kill"], env=environment, check=False)
+
+
+def _mentions(machine: Machine, hive: str) -> list[str]:
+    """The lines of a part of the registry that name the program."""
+    machine.run("reg", "export", hive, r"C:\registry.txt", "/y")
+    lines = (machine.home.parent.parent / "registry.txt").read_text("utf-16").splitlines()
+    return [line for line in lines if "irtstudio" in line.lower().replace(" ", "")]
+
+
+def _install(machine: Machine) -> None:
+    shutil.copy(SETUP, machine.documents)
+    machine.run(SETUP.name, "/S")
+    (machine.home / INSTALLED / "runtime/my exam.csv").write_text("id,q1\n")
+    machine.run(SETUP.name, "/S")
+    say("ok  it installs, and installs again over itself")
+    expect(any("UninstallString" in line for line in _mentions(machine, "HKCU")), "Windows lists it as installed")
+    shared = _mentions(machine, "HKLM")
+    expect(not shared, "nothing is registered for the whole computer", shared)
+
+
+def _refuses_while_open(machine: Machine) -> None:
+    machine.run(SETUP.name, "/S", status=2)
+    say("ok  it will not be replaced while it is open")
+
+
+def _uninstall(machine: Machine) -> None:
+    documents = files_in(machine.documents)
+    machine.run(_inside(f"{INSTALLED}/Uninstall.exe"), "/S")
+    # The uninstaller hands over to a copy of itself, whose last act is to take the program off the list.
+    wait_for(lambda: not any("UninstallString" in line for line in _mentions(machine, r"HKCU\Software\Microsoft")))
+    left = files_in(machine.home / INSTALLED)
+    expect(left == [Path("runtime/my exam.csv")], "uninstalling leaves the user's file, and nothing else", left[:10])
+    traces = _mentions(machine, r"HKCU\Software\Classes") + _mentions(machine, r"HKCU\Software\Microsoft")
+    expect(not traces and not (machine.home / SHORTCUT).exists(), "the menu entry and file type are gone", traces)
+    path = machine.run("reg", "query", r"HKCU\Environment", "/v", "Path").strip()
+    expect(path.endswith(f"REG_EXPAND_SZ    {OWN_PATH}"), "the user's PATH is as it was", path)
+    expect(files_in(machine.documents) == documents, "the user's documents stay")
