@@ -66,13 +66,17 @@ def _shows(picture: Path, phrases: Sequence[str]) -> bool:
 def _window(machine: Machine, words: Sequence[str], picture: Path, phrases: Sequence[str]) -> Iterator[None]:
     """Opens the window, waits until `phrases` can be read on the screen, and at the end quits as a user would."""
     log = picture.with_suffix(".log")
-    with log.open("w") as stream:
-        process = machine.start(*words, output=stream.fileno())
+    # A menu starts the program and returns; the pipe stays open until the program itself has ended.
+    listener = subprocess.Popen(["tee", log], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+    with listener.stdin as pipe:
+        process = machine.start(*words, output=pipe.fileno())
     try:
         if not wait_for(lambda: _find_window() and _shows(picture, phrases)):
             raise Failure(f"No window showed {', '.join(phrases)}. See {picture}.\n{log.read_text(errors='replace')}")
         yield
         run("xdotool", "windowfocus", "--sync", _find_window(), "sleep", "1", "key", "ctrl+q")
-        expect(wait_for(lambda: not _find_window(), 30) and process.wait(60) == 0, "it quits", log.read_text())
+        listener.wait(60)
+        expect(process.wait(60) == 0, "it quits", log.read_text(errors="replace"))
     finally:
         process.kill()
+        listener.kill()
