@@ -33,7 +33,7 @@ def _from_examples(folder: Path) -> Iterator[tuple[str, list[str]]]:
     exam.to_csv(folder / "western.csv", index=False, sep=";", encoding="cp1252", lineterminator="\r\n")
     yield "workbook", ["classical", "Prüfung 试卷.xlsx"]
     yield "spss", ["classical", "exam.sav"]
-    yield "code-page", ["classical", "western.csv"]
+    yield "code-page", ["classical", "western.csv", "--encoding", "cp1252"]
 
 
 def main(folder: Path) -> None:

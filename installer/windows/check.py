@@ -15,8 +15,9 @@ from installer.windows.build import COMPILER, COMPILER_PACKAGE, HERE, SETUP, win
 
 INSTALLED = "AppData/Local/Programs/IRT Studio"
 SHORTCUT = "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/IRT Studio.lnk"
-# Longer than NSIS can hold, and with a variable that must stay unexpanded.
-OWN_PATH = ";".join(rf"%USERPROFILE%\tools\number {number}" for number in range(40))
+# The variable must stay unexpanded. The long one is more than NSIS can hold, and more than wine will use.
+OWN_PATH = r"%USERPROFILE%\tools"
+LONG_PATH = ";".join([OWN_PATH] * 80)
 
 
 def main() -> None:
@@ -25,7 +26,6 @@ def main() -> None:
     need("wine", "wine64", "bubblewrap", "fonts-liberation", COMPILER_PACKAGE, *SCREEN_PACKAGES)
     work = emptied(BUILD / "check-windows")
     with virtual_screen(), new_machine(work / "wine") as machine:
-        machine.run("reg", "add", r"HKCU\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", OWN_PATH, "/f")
         _install(machine)
         check_commands(machine, ["cmd", "/c", "irtstudio"], _inside(f"{INSTALLED}/runtime/python.exe"))
         start = ["start", "/wait"]
@@ -76,9 +76,20 @@ def _mentions(machine: Machine, hive: str) -> list[str]:
     return [line for line in lines if "irtstudio" in line.lower().replace(" ", "")]
 
 
+def _set_path(machine: Machine, path: str) -> None:
+    machine.run("reg", "add", r"HKCU\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", path, "/f")
+
+
+def _path(machine: Machine) -> str:
+    return machine.run("reg", "query", r"HKCU\Environment", "/v", "Path").partition("REG_EXPAND_SZ")[2].strip()
+
+
 def _install(machine: Machine) -> None:
     shutil.copy(SETUP, machine.documents)
+    _set_path(machine, LONG_PATH)
     machine.run(SETUP.name, "/S")
+    expect(_path(machine).startswith(f"{LONG_PATH};C:"), "a long PATH is added to, not cut short")
+    _set_path(machine, OWN_PATH)
     (machine.home / INSTALLED / "runtime/my exam.csv").write_text("id,q1\n")
     machine.run(SETUP.name, "/S")
     say("ok  it installs, and installs again over itself")
@@ -101,6 +112,5 @@ def _uninstall(machine: Machine) -> None:
     expect(left == [Path("runtime/my exam.csv")], "uninstalling leaves the user's file, and nothing else", left[:10])
     traces = _mentions(machine, r"HKCU\Software\Classes") + _mentions(machine, r"HKCU\Software\Microsoft")
     expect(not traces and not (machine.home / SHORTCUT).exists(), "the menu entry and file type are gone", traces)
-    path = machine.run("reg", "query", r"HKCU\Environment", "/v", "Path").strip()
-    expect(path.endswith(f"REG_EXPAND_SZ    {OWN_PATH}"), "the user's PATH is as it was", path)
+    expect(_path(machine) == OWN_PATH, "the user's PATH is as it was")
     expect(files_in(machine.documents) == documents, "the user's documents stay")
