@@ -14,7 +14,7 @@ PATIENCE = 600
 
 def expect(held: object, claim: str, detail: object = "") -> None:
     if not held:
-        raise Failure(f"{claim}\n{detail}")
+        raise Failure(f"It is not so that {claim}.\n{detail}")
     say(f"ok  {claim}")
 
 

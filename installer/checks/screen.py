@@ -76,7 +76,8 @@ def _window(machine: Machine, words: Sequence[str], picture: Path, phrases: Sequ
         yield
         run("xdotool", "windowfocus", "--sync", _find_window(), "sleep", "1", "key", "ctrl+q")
         listener.wait(60)
-        expect(process.wait(60) == 0, "it quits", log.read_text(errors="replace"))
+        gone = wait_for(lambda: not _find_window(), 60)
+        expect(gone and process.wait(60) == 0, "it quits", log.read_text(errors="replace"))
     finally:
         process.kill()
         listener.kill()

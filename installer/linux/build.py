@@ -39,5 +39,5 @@ def main() -> None:
     say("Packing")
     DIST.mkdir(exist_ok=True)
     anonymous = ["--owner=0", "--group=0", "--numeric-owner", "--mode=u+w,go-w,a+rX"]
-    run("tar", "--create", "--file", BUNDLE, "-I", "xz -3 -T0", *anonymous, "-C", files.parent, NAME)
+    run("tar", "--create", "--file", BUNDLE, "-I", "xz -1 -T0", *anonymous, "-C", files.parent, NAME)
     say(f"Built {BUNDLE.relative_to(ROOT)}, {BUNDLE.stat().st_size / 1e6:.0f} MB")

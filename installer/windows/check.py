@@ -28,8 +28,10 @@ def main() -> None:
     with virtual_screen(), new_machine(work / "wine") as machine:
         _install(machine)
         check_commands(machine, ["cmd", "/c", "irtstudio"], _inside(f"{INSTALLED}/runtime/python.exe"))
-        start = ["start", "/wait"]
-        check_windows(machine, [*start, _inside(SHORTCUT)], start, work, lambda: _refuses_while_open(machine))
+        # Windows merges the user's file types into this view by itself. Wine 8 does not.
+        machine.run("reg", "copy", r"HKCU\Software\Classes", r"HKLM\Software\Classes", "/s", "/f")
+        menu = ["start", _inside(SHORTCUT)]
+        check_windows(machine, menu, ["start", "/wait"], work, lambda: _refuses_while_open(machine))
         _uninstall(machine)
     say(f"PASSED: {SETUP.name}. Pictures of the window are in {work}.")
 
