@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -19,16 +19,16 @@ TOLERANCE = 1e-3
 SAVED_PROJECT = "example-mathematics.irtstudio"
 
 
-def check_commands(machine: Machine, irtstudio: Sequence[str], python: str) -> None:
-    expect(VERSION in machine.run(*irtstudio, "--version"), "the command is on the PATH")
+def check_commands(machine: Machine, irtstudio: str, python: str) -> None:
+    expect(VERSION in machine.run(irtstudio, "--version"), "it is of this version")
     shutil.copy(Path(__file__).with_name("imports.py"), machine.documents)
     machine.run(python, "-I", "-B", "imports.py")
     say("ok  every import in the package works")
-    machine.run(*irtstudio, "run", "classical", "absent.csv", status=2)
+    machine.run(irtstudio, "run", "classical", "absent.csv", status=2)
     say("ok  bad input gives status 2")
 
     exercises = _prepare(machine.documents)
-    offered = set(re.findall(r"^ {4}(\S+)", machine.run(*irtstudio, "run", "--help"), re.MULTILINE))
+    offered = set(re.findall(r"^ {4}(\S+)", machine.run(irtstudio, "run", "--help"), re.MULTILINE))
     tried = {exercise["words"][0] for exercise in exercises}
     expect(offered == tried, f"the {len(tried)} analyses offered are those of the source tree", offered ^ tried)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -37,7 +37,7 @@ def check_commands(machine: Machine, irtstudio: Sequence[str], python: str) -> N
 
     # These go through the system's text encoding, and over files that exist.
     again = ["run", *exercises[0]["words"], "--out", f"{exercises[0]['name']}.xlsx", "--csv", "tables"]
-    readable = machine.run(*irtstudio, *again)
+    readable = machine.run(irtstudio, *again)
     expect(readable and any(machine.documents.glob("tables/*.csv")), "it prints text, writes CSV and replaces a report")
 
 
@@ -49,12 +49,12 @@ def _prepare(folder: Path) -> list[dict[str, Any]]:
     return json.loads((folder / "exercises.json").read_text())
 
 
-def _attempt(machine: Machine, irtstudio: Sequence[str], exercise: dict[str, Any]) -> str | None:
+def _attempt(machine: Machine, irtstudio: str, exercise: dict[str, Any]) -> str | None:
     """What went wrong, if anything."""
     name = exercise["name"]
     outputs = ["--json", "--out", f"{name}.xlsx", "--project", f"{name}.irtstudio"]
     try:
-        tables = json.loads(machine.run(*irtstudio, "run", *exercise["words"], *outputs))["tables"]
+        tables = json.loads(machine.run(irtstudio, "run", *exercise["words"], *outputs))["tables"]
     except Failure as error:
         return str(error)
     if difference := next(_differences(tables, exercise["tables"], name), None):
@@ -66,13 +66,18 @@ def _attempt(machine: Machine, irtstudio: Sequence[str], exercise: dict[str, Any
     return None
 
 
+def _labels(row: dict[str, Any]) -> list[str]:
+    return [cell for cell in row.values() if isinstance(cell, str)]
+
+
 def _differences(found: Any, wanted: Any, place: str) -> Iterator[str]:
     if isinstance(found, dict) and isinstance(wanted, dict) and found.keys() == wanted.keys():
         for key in wanted:
             yield from _differences(found[key], wanted[key], f"{place}, {key}")
     elif isinstance(found, list) and isinstance(wanted, list) and len(found) == len(wanted):
-        for row, pair in enumerate(zip(found, wanted, strict=True), 1):
-            yield from _differences(*pair, f"{place}, row {row}")
+        # In a ranked table, rows that all but tie may change places.
+        for pair in zip(sorted(found, key=_labels), sorted(wanted, key=_labels), strict=True):
+            yield from _differences(*pair, f"{place}, row {_labels(pair[1])[:3]}")
     elif found != wanted:
         numbers = isinstance(found, float) and isinstance(wanted, float)
         if not (numbers and math.isclose(found, wanted, rel_tol=TOLERANCE, abs_tol=TOLERANCE)):

@@ -14,7 +14,7 @@ from installer.host import Failure, output, run, say
 
 SCREEN_PACKAGES = ("xvfb", "xdotool", "imagemagick", "tesseract-ocr", "fonts-dejavu-core")
 ON_THE_START_PAGE = ("Open data", "Mathematics", "Help")
-ON_A_CALIBRATION = ("Project", "Summary", "Items", "Help")
+ON_A_CALIBRATION = ("calibration of", "converged", "Ability", "Help")
 Found = TypeVar("Found")
 
 

@@ -27,7 +27,7 @@ def main() -> None:
     with virtual_screen():
         machine = _new_machine(work / "home")
         _install(machine)
-        check_commands(machine, ["irtstudio"], f"{HOME}/{INSTALLED}/runtime/bin/python3")
+        check_commands(machine, "irtstudio", f"{HOME}/{INSTALLED}/runtime/bin/python3")
         menu = ["gio", "launch", f"{HOME}/{MENU_ENTRY}"]
         check_windows(machine, menu, ["gio", "open"], work, lambda: _refuses_while_open(machine))
         _uninstall(machine)

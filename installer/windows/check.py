@@ -27,7 +27,8 @@ def main() -> None:
     work = emptied(BUILD / "check-windows")
     with virtual_screen(), new_machine(work / "wine") as machine:
         _install(machine)
-        check_commands(machine, ["cmd", "/c", "irtstudio"], _inside(f"{INSTALLED}/runtime/python.exe"))
+        expect(machine.run("cmd", "/c", "irtstudio", "--version"), "the command is on the PATH")
+        check_commands(machine, _inside(f"{INSTALLED}/bin/irtstudio.exe"), _inside(f"{INSTALLED}/runtime/python.exe"))
         # Windows merges the user's file types into this view by itself. Wine 8 does not.
         machine.run("reg", "copy", r"HKCU\Software\Classes", r"HKLM\Software\Classes", "/s", "/f")
         menu = ["start", _inside(SHORTCUT)]
