@@ -18,7 +18,9 @@ COUNTINGS: dict[Counting, str] = {"wrong": "Wrong (0 marks)", "not-given": "Not 
 NOT_GIVEN, OMITTED, NOT_REACHED, DOUBLE_MARKED, FIRST_ANSWER = range(5)
 SPECIAL_LABELS = ("not given", "omitted", "not reached", "double-marked")
 
-_KEY_PART = re.compile(r"([^,;|/=]+?)\s*(?:=\s*(\d+(?:[.,]\d+(?!\s*=))?)\s*)?(?:[,;|/]|\s+or\s+|$)\s*", re.IGNORECASE)
+_OPTION = r"(?:[^,;|/=]|(?<=\d)/(?=\d))+?"  # B/C is either option, but 3/4 is a fraction
+_MARKS = r"\d+(?:[.,]\d+(?!\s*=))?"
+_KEY_PART = re.compile(rf"({_OPTION})\s*(?:=\s*({_MARKS})\s*)?(?:[,;|]|(?<!\d)/|/(?!\d)|\s+or\s+|$)\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from irtstudio.results.findings import Finding, about_items, listing
 from irtstudio.results.options import option, settings
 
 MOST_BANK_ITEMS = 50_000
-_SYNONYMS = {"difficulty": "b", "discrimination": "a", "slope": "a", "guessing": "c", "g": "c", "u": "d"}
+_SYNONYMS = {"difficulty": "b", "discrimination": "a", "slope": "a", "a1": "a", "guessing": "c", "g": "c", "u": "d"}
+_STANDARD_ERROR = re.compile(r"(s\.?e|(std\.?|standard) err(or)?)\b", re.IGNORECASE)
 _GRADED = {"grm", "graded"}
 _OTHER_MODELS = {"", "rasch", "1pl", "2pl", "3pl", "4pl", "pcm", "gpcm"}
 
@@ -33,9 +34,18 @@ class BankRecipe:
     )
 
 
+def _parameter_columns(names: list[str]) -> dict[str, str]:
+    """The column of each parameter. `b` wins over `difficulty`, which may be a share, and `SE (b)` is not b."""
+    columns: dict[str, str] = {}
+    for name in sorted(names, key=lambda name: (column_key(name) in _SYNONYMS, column_key(name) != name_key(name))):
+        if not _STANDARD_ERROR.match(name):
+            columns.setdefault(_SYNONYMS.get(column_key(name), column_key(name)), name)
+    return columns
+
+
 def read_bank(path: Path, recipe: BankRecipe) -> Bank:
     frame, file = read_table(path, ("b", "b1", "intercept", "difficulty"))
-    columns = {_SYNONYMS.get(column_key(name), column_key(name)): name for name in frame.columns}
+    columns = _parameter_columns(list(frame.columns))
     roles = known_columns(frame)
     numbered = sorted(int(key[1:]) for key in columns if re.fullmatch(r"b[1-9]\d?", key))
     if "item" not in roles or not (numbered or "b" in columns or "intercept" in columns):

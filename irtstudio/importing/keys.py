@@ -9,10 +9,11 @@ import numpy as np
 
 from irtstudio.data.record import SourceFile
 from irtstudio.data.rules import ItemRule, parse_key
-from irtstudio.data.text import NO_VALUE, name_key, parse_number, positions
+from irtstudio.data.text import NO_VALUE, TextColumn, name_key, parse_number, positions
 from irtstudio.errors import InputError
 from irtstudio.importing.frame import Frame
-from irtstudio.importing.layout import column_key, read_table
+from irtstudio.importing.headings import names_background, names_identifier, words
+from irtstudio.importing.layout import KEY_LABEL, column_key, read_table
 from irtstudio.results.findings import listing
 
 Key = dict[str, ItemRule]
@@ -24,6 +25,7 @@ _SYNONYMS = {
     "content": ("content", "content area", "area", "domain", "topic", "strand"),
     "scored": ("scored", "counts"),
 }
+LONGEST_KEY = 20
 EVERYONE = "everyone"
 _YES_NO = dict.fromkeys((EVERYONE, "", "1", "yes", "y", "true"), True) | dict.fromkeys(
     ("0", "no", "n", "false", "pretest"), False
@@ -55,6 +57,11 @@ def item_names(frame: Frame, column: str) -> list[str]:
 def read_key(path: Path) -> tuple[Key, SourceFile]:
     frame, file = read_table(path, _SYNONYMS["key"])
     roles = known_columns(frame)
+    if len(frame.columns) == 2 and not {"points", "content", "scored"} & set(roles) and "key" not in roles:
+        frame = _with_any_header(frame)
+        roles = known_columns(frame)
+    if "key" in roles and (first := next(iter(frame.columns))) not in roles.values():
+        roles.setdefault("item", first)
     if "item" not in roles or "key" not in roles:
         if len(frame) == 1 and len(frame.columns) > 2:
             return _row_as_key(frame, 0), file
@@ -78,6 +85,18 @@ def read_key(path: Path) -> tuple[Key, SourceFile]:
     return key, file
 
 
+def _with_any_header(frame: Frame) -> Frame:
+    """Two columns of which the second holds options are a key, whatever their names, and if they have none."""
+    (first, items), (second, keys) = frame.columns.items()
+    if np.median([len(key) for key in keys.values]) > 1:
+        return frame
+    if not re.fullmatch(r"\w([ ,;/]+\w)*", second):
+        return replace(frame, columns={"item": items, "key": keys})
+    columns = {"item": TextColumn.of([first, *items.values]), "key": TextColumn.of([second, *keys.values])}
+    lines = np.append(frame.lines[0] - 1, frame.lines)
+    return replace(frame, columns=columns, source=TextColumn.constant(frame.source[0], len(lines)), lines=lines)
+
+
 def _parsed(frame: Frame, row: int, text: str, points: float = 1.0) -> dict[str, float]:
     try:
         return {} if text.upper() in NO_VALUE else parse_key(text, points)
@@ -87,22 +106,32 @@ def _parsed(frame: Frame, row: int, text: str, points: float = 1.0) -> dict[str,
 
 def _row_as_key(frame: Frame, row: int) -> Key:
     cells = {name: column[row] for name, column in frame.columns.items()}
-    return {
-        name: ItemRule(parsed)
-        for name, cell in cells.items()
-        if name_key(cell) != "key" and len(cell) < 20 and (parsed := _parsed(frame, row, cell))
-    }
+    cells = {name: cell for name, cell in cells.items() if 0 < len(cell) < LONGEST_KEY and "key" not in words(cell)}
+    lettered = sum(cell.isalpha() for cell in cells.values()) > len(cells) / 2
+    outermost = (*list(cells)[:1], *list(cells)[-1:])
+
+    def is_key(name: str) -> bool:
+        """A row of keys often gives the full marks under an essay or a total, and its form under the form."""
+        number, others = parse_number(cells[name]), frame.columns[name].label_numbers
+        if len(frame) > 1 and (lettered or number > 9) and number >= np.nanmax(others, initial=0):
+            return False
+        return len(frame) == 1 or not (name in outermost and names_background(name) and name.isalpha())
+
+    return {name: ItemRule(key) for name, cell in cells.items() if is_key(name) and (key := _parsed(frame, row, cell))}
 
 
 def take_key_rows(frame: Frame, id_column: str | None) -> tuple[Frame, Key]:
     """Sets aside the rows whose identifier is KEY, and returns the key that they hold."""
-    names = [frame.find(id_column, "the identifier")] if id_column else list(frame.columns)[:3]
-    rows = np.zeros(len(frame), dtype=bool)
+    names = [frame.find(id_column, "the identifier")] if id_column else list(frame.columns)
+    leading = frame.columns[names[0]]
+    # Key is also a surname, so further down, or beside an identifier, only capitals count.
+    rows = (leading.labels == KEY_LABEL)[leading.codes]
     for name in names:
-        column = frame.columns[name]
-        # Further down, only capitals count: Key is also a surname.
-        rows |= (column.labels == "KEY")[column.codes] & (name == names[0])
-        rows[0] |= name_key(column[0]) in ("key", "answer key") and (name == names[0] or not frame.columns[names[0]][0])
+        cell = frame.columns[name][0]
+        unclaimed = name == names[0] or not leading[0]
+        rows[0] |= (cell == KEY_LABEL and (unclaimed or names_identifier(name))) or (
+            unclaimed and name_key(cell) in ("key", "answer key")
+        )
     key = merge_keys([_row_as_key(frame, row) for row in np.flatnonzero(rows).tolist()], frame.name)
     if rows.all():
         raise InputError(f"{frame.name} has a key but no rows of answers. Export the data again.")

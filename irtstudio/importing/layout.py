@@ -13,11 +13,18 @@ from irtstudio.errors import InputError, Remedy
 from irtstudio.importing.frame import KEPT, Frame, line_ranges
 from irtstudio.importing.recipe import Recipe
 from irtstudio.importing.sheets import Sheet, read_sheets
-from irtstudio.psychometrics.arrays import Bools, Ints
+from irtstudio.psychometrics.arrays import Bools, Ints, Texts
 from irtstudio.psychometrics.progress import SILENT, Progress
 from irtstudio.results.findings import Finding, counted, listing
 
 HEADER_SEARCH = 40
+COMPARED_COLUMNS = 200
+# A header fills at least this share of the cells that the fullest rows fill.
+HEADER_FULLNESS = 0.75
+MOST_NOTES = 50
+# A lone cell under a key or a bank is an item that lacks its values, unless it has this many words.
+FEWEST_WORDS_IN_NOTE = 4
+KEY_LABEL = "KEY"
 UNNAMED = "Column"
 
 
@@ -30,7 +37,7 @@ def read_table(path: Path, needs: Collection[str] = ()) -> tuple[Frame, SourceFi
     frames, refusals = [], []
     for sheet in sheets:
         try:
-            frames.append(find_table(sheet, Recipe(short_rows=True)))
+            frames.append(find_table(sheet, Recipe(short_rows=True), note_words=FEWEST_WORDS_IN_NOTE))
         except InputError as error:
             refusals.append(error)
             continue
@@ -47,7 +54,7 @@ def column_key(name: str) -> str:
     return key[key.rindex("(") + 1 : -1] if "(" in key and key.endswith(")") else key
 
 
-def find_table(sheet: Sheet, recipe: Recipe, progress: Progress = SILENT) -> Frame:
+def find_table(sheet: Sheet, recipe: Recipe, progress: Progress = SILENT, note_words: int = 0) -> Frame:
     columns, filled = [], np.zeros(len(sheet.lines), dtype=np.int32)
     for number, raw in enumerate(sheet.columns):
         progress(number / len(sheet.columns))
@@ -60,19 +67,18 @@ def find_table(sheet: Sheet, recipe: Recipe, progress: Progress = SILENT) -> Fra
     index = np.arange(len(filled))
     names = list(sheet.names) or [column[header] if header is not None else "" for column in columns]
     body = (index >= start) & (filled > 0) & ~skipped
+    above = index < start
+    if header and columns[0][header - 1] == KEY_LABEL:
+        above[header - 1] = False
     fates = {
         "empty": filled == 0,
         "skipped on request": skipped,
         "header": index == header,
-        "title above the header": index < start,
+        "title above the header": above,
         "repeats the header": _equal_to(columns, header, body),
-        "note below the table": _notes(columns, filled, body),
+        "note below the table": _notes(columns, filled, body, note_words),
     }
-    accounts, kept = [], np.ones(len(filled), dtype=bool)
-    for fate, rows in fates.items():
-        if (rows := rows & kept).any():
-            accounts.append(RowAccount(sheet.name, fate, int(rows.sum()), line_ranges(sheet.lines[rows])))
-            kept &= ~rows
+    accounts, kept = _account_for(sheet, fates)
     if not kept.any():
         raise InputError(f"{sheet.name} has a header but no rows of data. Export the data again.")
 
@@ -94,6 +100,16 @@ def find_table(sheet: Sheet, recipe: Recipe, progress: Progress = SILENT) -> Fra
     return Frame(_named(sheet, names, columns), source, lines, (account, *accounts), tuple(findings))
 
 
+def _account_for(sheet: Sheet, fates: dict[str, Bools]) -> tuple[list[RowAccount], Bools]:
+    """Counts each row under the first fate that claims it. The rest are kept."""
+    accounts, kept = [], np.ones(len(sheet.lines), dtype=bool)
+    for fate, claimed in fates.items():
+        if (rows := claimed & kept).any():
+            accounts.append(RowAccount(sheet.name, fate, int(rows.sum()), line_ranges(sheet.lines[rows])))
+            kept &= ~rows
+    return accounts, kept
+
+
 def _find_header(sheet: Sheet, columns: list[TextColumn], filled: Ints, line: int | None) -> tuple[int | None, int]:
     """The header's row, if there is one, and the first row of data."""
     if line:
@@ -106,38 +122,58 @@ def _find_header(sheet: Sheet, columns: list[TextColumn], filled: Ints, line: in
     rows = np.flatnonzero(filled)[: 5 * HEADER_SEARCH]
     if not len(rows):
         return None, 0
-    cells = np.array([column.labels[column.codes[rows]] for column in columns]).T
-    full = filled[rows[:HEADER_SEARCH]]
-    # One over-long row must not outbid the header, nor a note in the margin.
-    most = max(
-        np.sort(full)[-2:][0],
-        len(set(cells[0]) - {""}),
-        *(len(set(row) - {""}) - 1 for row in cells[: len(full)]),
-    )
-    first = int(np.argmax(full >= min(max(0.75 * most, 2), full.max())))
+    top = _TopRows(np.array([column[rows] for column in columns]).T)
+    first = top.first_full()
+    while first + 2 < len(rows) and top.gives_way(first):
+        first += 1
+    return (None, rows[first]) if top.is_data(first) else (rows[first], rows[first] + 1)
 
-    def is_data(row: int) -> bool:
+
+class _TopRows:
+    """The first rows of a sheet that are not empty, among which the header is looked for."""
+
+    def __init__(self, cells: Texts) -> None:
+        self.cells = cells
+        self.filled = (cells != "").sum(axis=1)
+
+    def first_full(self) -> int:
+        filled = self.filled[:HEADER_SEARCH]
+        # One over-long row must not outbid the header, nor a note in the margin.
+        second_fullest = np.sort(filled)[-2:][0]
+        most = max(second_fullest, self._distinct(0), *(self._distinct(row) - 1 for row in range(len(filled))))
+        return int(np.argmax(filled >= min(max(HEADER_FULLNESS * most, 2), filled.max())))
+
+    def gives_way(self, row: int) -> bool:
+        """Whether the next row is more like a header. Above one there may be a title, a key or section names."""
+        below = row + 1
+        if self.cells[row, 0] == KEY_LABEL and not self._recurring(below):
+            return True
+        if self.is_data(below):
+            return False
+        only_names = self._words(below) == self._distinct(below) == self.filled[below] > 2
+        if only_names and not self._recurring(below) and self._words(below + 1) < self._words(below) / 2:
+            return bool(self.filled[below] >= self.filled[below + 1 :].max())
+        richer = self.filled[below] >= self.filled[row] and self._distinct(below) > self._distinct(row)
+        return bool(richer and self._words(below) >= max(self._words(row) - 1, 2))
+
+    def is_data(self, row: int) -> bool:
+        return self._recurring(row) > 0.5 and bool(self._distinct(row) < self.filled[row])
+
+    def _recurring(self, row: int) -> float:
+        """The share of its cells that come again, below or, if they are single characters, beside."""
+        own = Counter(self.cells[row])
         known = [
-            cell in cells[row + 1 :, index] or (len(cell) == 1 and Counter(cells[row])[cell] > 1)
-            for index, cell in enumerate(cells[row, :200])
+            cell in self.cells[row + 1 :, index] or (len(cell) == 1 and own[cell] > 1)
+            for index, cell in enumerate(self.cells[row, :COMPARED_COLUMNS])
             if cell
         ]
-        return bool(np.mean(known) > 0.5 and distinct(row) < filled[rows[row]])
+        return sum(known) / max(len(known), 1)
 
-    def distinct(row: int) -> int:
-        return len(set(cells[row]) - {""})
+    def _distinct(self, row: int) -> int:
+        return len(set(self.cells[row]) - {""})
 
-    def words(row: int) -> int:
-        return sum(bool(cell) and np.isnan(parse_number(cell)) for cell in cells[row])
-
-    # Above the header there may be a key, or a band of section names.
-    while first + 2 < len(rows) and full[min(first + 1, len(full) - 1)] >= full[first] and not is_data(first + 1):
-        if distinct(first + 1) <= distinct(first) or words(first + 1) < max(words(first) - 1, 2):
-            break
-        first += 1
-    if is_data(first):
-        return None, rows[first]
-    return rows[first], rows[first] + 1
+    def _words(self, row: int) -> int:
+        return sum(bool(cell) and np.isnan(parse_number(cell)) for cell in self.cells[row])
 
 
 def _equal_to(columns: list[TextColumn], header: int | None, body: Bools) -> Bools:
@@ -149,18 +185,25 @@ def _equal_to(columns: list[TextColumn], header: int | None, body: Bools) -> Boo
     return same
 
 
-def _notes(columns: list[TextColumn], filled: Ints, body: Bools) -> Bools:
-    """Closing rows with a phrase and nothing else. An absent person's row looks like the others, and stays."""
+def _notes(columns: list[TextColumn], filled: Ints, body: Bools, fewest_words: int) -> Bools:
+    """Closing rows with a phrase and at most one figure. An absent person's row looks like the others, and stays."""
     notes = np.zeros(len(body), dtype=bool)
-    data = np.flatnonzero(body & (filled > 1))
+    wide = filled.max(initial=0) > 3 and not fewest_words
+    data = np.flatnonzero(body & (filled > (2 if wide else 1)))
     if not len(data):
         return notes
-    for row in data[-1] + 1 + np.flatnonzero(body[data[-1] + 1 :])[:50]:
+    for row in data[-1] + 1 + np.flatnonzero(body[data[-1] + 1 :])[:MOST_NOTES]:
         column = next(column for column in columns if column[row])
-        usual = column.labels[column.codes[data[-200:]]]
-        wordier = len(column[row].split()) > max(len(text.split()) for text in usual)
-        ruled = not any(character.isalnum() for character in column[row])
-        notes[row] = ruled or wordier or len(column[row]) > 2 * max(map(len, usual)) or not body[data[-1] : row].all()
+        text, usual = column[row], column[data[-200:]]
+        words, usual_words = len(text.split()), max(len(each.split()) for each in usual)
+        # Names vary in length by a word or two; codes do not.
+        wordier = words > (usual_words + 2 if usual_words > 1 else 1) or len(text) > 2 * max(map(len, usual))
+        ruled = not any(character.isalnum() for character in text)
+        apart = not body[data[-1] : row].all()
+        if filled[row] > 1:
+            notes[row] = wordier and apart
+        else:
+            notes[row] = ruled or apart or (wordier and words >= fewest_words)
     return notes
 
 

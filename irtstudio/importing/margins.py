@@ -1,128 +1,221 @@
 """Totals and averages that people add around a table of marks. They are known by their arithmetic."""
 
 import re
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from irtstudio.data.text import TextColumn, parse_number
 from irtstudio.importing.frame import Frame
-from irtstudio.psychometrics.arrays import Floats
+from irtstudio.psychometrics.arrays import Bools, Floats, Ints
 from irtstudio.results.findings import Finding
 
+FEWEST_PEOPLE = 3
 MOST_CLOSING_ROWS = 8
-SAMPLE_ROWS = 3000
-_FULL_MARKS = re.compile(r"(max(imum)?\.?|full|out of|possible)( \w+)?|(points|marks)( possible| available)?", re.I)
+MOST_OPTIONS = 30
+MOST_DISTINCT_MARKS = 500
+# A summary row may be out of date, or hold something else, in a few of its columns.
+MATCHING_SHARE = 0.8
+# In fewer rows than this, columns add up or keep in step by chance.
+FEWEST_ROWS_TO_COMPARE = 8
+SPARE_ROWS_TO_FIT = 10
+MOST_FITTED_COLUMNS = 30
+MOST_PARTS = 400
+UNEXPLAINED_SHARE = 0.002
+ROWS_TO_PAIR = 400
+AGREEING_PAIRS = 0.97
+
+_FULL_MARKS = re.compile(
+    r"(max(imum|imal)?\.?|full)( ?(points?|marks?|score|possible|pts|punkte))?|out of|possible"
+    r"|(points|marks)( possible| available)?",
+    re.IGNORECASE,
+)
+_SUMMARY = re.compile(r"(class )?(mean|average|total)s?:?|sums?:?", re.IGNORECASE)
+_ORDER_STATISTIC = re.compile(r"m(ax|in)(imum)?\.?|median|highest|lowest", re.IGNORECASE)
 
 
 def without_summary_rows(frame: Frame) -> Frame:
-    """Sets aside a first row of full marks, and closing rows that summarize the rows above them."""
-    numeric = [column for column in frame.columns.values() if _is_marks(column)]
-    if len(frame) < 4 or not numeric:
+    """Sets aside opening and closing rows that hold the full marks, or summarize the other rows."""
+    if len(frame) <= FEWEST_PEOPLE:
         return frame
-    ends = range(max(len(frame) - MOST_CLOSING_ROWS, 3), len(frame))
-    if _FULL_MARKS.fullmatch(_label(frame, 0)):
-        tops = [(parse_number(c[0]), np.nanmax(c.label_numbers)) for c in numeric]
-        if all(not first < top for first, top in tops):
-            return without_summary_rows(_drop(frame, 0, "the full marks"))
-    for first in ends:
-        closing = range(first, len(frame))
-        # A person's row of letters has a number or two that could match by chance, such as the identifier.
-        if sum(bool(column[first]) for column in frame.columns.values()) > 2 * len(numeric):
-            continue
-        if all(
-            _summarizes(numeric, first, row) or (row > first and _is_extreme(numeric, first, row)) for row in closing
-        ):
-            for _ in closing:
+    marks = [column for column in frame.columns.values() if _is_marks(column)]
+    for row in (0, len(frame) - 1):
+        if _holds_full_marks(frame, marks, row):
+            return without_summary_rows(_drop(frame, row, "the full marks"))
+    for first in range(max(len(frame) - MOST_CLOSING_ROWS, FEWEST_PEOPLE), len(frame)):
+        if _is_summary(frame, marks, range(first, len(frame))):
+            while len(frame) > first:
                 frame = _drop(frame, first, "a summary of the rows above")
-            break
+            return without_summary_rows(frame)
+    if _is_summary(frame, marks, [0]):
+        return without_summary_rows(_drop(frame, 0, "a summary of the rows below"))
+    if _is_labelled(frame, len(frame) - 1, _SUMMARY):
+        message = (
+            f"{frame.place(len(frame) - 1)} is labelled like a summary, but its numbers do not fit the rows above, "
+            "so it was counted as a person. If it is not one, skip it (--skip-lines)."
+        )
+        return frame.noting(Finding("warning", message))
     return frame
 
 
 def _is_marks(column: TextColumn) -> bool:
-    return len(column.labels) < 500 and column.counts[np.isfinite(column.label_numbers)].sum() >= 0.02 * len(column) + 2
+    if len(column.labels) >= MOST_DISTINCT_MARKS:
+        return False
+    return bool(column.counts[np.isfinite(column.label_numbers)].sum() >= 0.02 * len(column) + 2)
 
 
-def _label(frame: Frame, row: int) -> str:
-    cells = (column[row] for column in frame.columns.values())
-    return next((cell for cell in cells if cell and np.isnan(parse_number(cell.rstrip("%")))), "")
+def _shown(column: TextColumn, row: int) -> float:
+    return parse_number(column[row].rstrip("% "))
+
+
+def _label_column(frame: Frame, row: int) -> TextColumn | None:
+    return next((column for column in frame.columns.values() if column[row] and np.isnan(_shown(column, row))), None)
+
+
+def _is_labelled(frame: Frame, row: int, pattern: re.Pattern[str]) -> bool:
+    column = _label_column(frame, row)
+    if column is None or not pattern.fullmatch(column[row]):
+        return False
+    # Among other names, Max and Min are people.
+    names = sum(not re.search(r"\d", label) for label in column.labels[:100]) > len(column.labels[:100]) / 2
+    return not (names and column[row].isalpha() and len(column[row]) == 3)
 
 
 def _drop(frame: Frame, row: int, what: str) -> Frame:
-    label = f" ({_label(frame, row)})" if _label(frame, row) else ""
-    finding = Finding(
-        "note", f"{frame.place(row)}{label} holds {what}, so it was not counted as a person.", personal=label
-    )
-    return frame.set_aside(frame.row(row), what).noting(finding)
+    column = _label_column(frame, row)
+    label = "" if column is None else f" ({column[row]})"
+    message = f"{frame.place(row)}{label} holds {what}, so it was not counted as a person."
+    return frame.set_aside(frame.row(row), what).noting(Finding("note", message, personal=label))
 
 
-def _above(column: TextColumn, first: int) -> tuple[Floats, Floats]:
-    """The numbers in the rows before `first`, and how often each occurs."""
-    counts = column.counts - np.bincount(column.codes[first:], minlength=len(column.labels))
+def _holds_full_marks(frame: Frame, marks: list[TextColumn], row: int) -> bool:
+    if not marks or not _is_labelled(frame, row, _FULL_MARKS):
+        return False
+    return not any(_shown(column, row) < np.nanmax(column.label_numbers) for column in marks)
+
+
+def _is_summary(frame: Frame, marks: list[TextColumn], rows: Sequence[int]) -> bool:
+    """Whether each of the rows summarizes the rest of the table."""
+    if all(_is_figures_among_letters(frame, row, rows) for row in rows):
+        return True
+    # A person's row of letters has a number or two that could match by chance, such as the identifier.
+    if sum(bool(column[rows[0]]) and np.isnan(_shown(column, rows[0])) for column in frame.columns.values()) > len(
+        marks
+    ):
+        return False
+    begun = False
+    for row in rows:
+        # The highest or the middle marks could be somebody's, unless a label or an earlier summary says otherwise.
+        announced = begun or _is_labelled(frame, row, _ORDER_STATISTIC)
+        if not (_is_statistic(marks, row, rows) or (announced and _is_order_statistic(frame, marks, row, rows))):
+            return False
+        begun = True
+    return True
+
+
+def _is_figures_among_letters(frame: Frame, row: int, rows: Sequence[int]) -> bool:
+    """Such as the share of right answers, under columns in which everybody else has letters."""
+    filled = [column for column in frame.columns.values() if column[row]]
+    figures = [column for column in filled if np.isfinite(_shown(column, row)) and _has_only_letters(column, rows)]
+    return len(figures) > max(len(filled) / 2, 2) and len({column[row] for column in figures}) > 1
+
+
+def _has_only_letters(column: TextColumn, but: Sequence[int]) -> bool:
+    if len(column.labels) > MOST_OPTIONS:
+        return False
+    return any(label.isalpha() and label != "NA" for label in column.labels) and not len(_others(column, but)[0])
+
+
+def _others(column: TextColumn, rows: Sequence[int]) -> tuple[Floats, Ints]:
+    """The numbers outside those rows, and how often each occurs."""
+    counts = column.counts - np.bincount(column.codes[list(rows)], minlength=len(column.labels))
     known = np.isfinite(column.label_numbers) & (counts > 0)
-    return column.label_numbers[known], counts[known].astype(float)
+    return column.label_numbers[known], counts[known]
 
 
-def _summarizes(columns: list[TextColumn], first: int, row: int) -> bool:
+def _statistics(values: Floats, counts: Ints, people: int) -> Floats:
+    """The sum, the count, the mean in each way that people take it, also as a percentage, and the SD."""
+    total, n = values @ counts, counts.sum()
+    squares = (values - total / n) ** 2 @ counts
+    means = np.array([total / n, total / people, total / n / max(values.max(), 1)])
+    return np.array([total, n, *means, *100 * means, np.sqrt(squares / n), np.sqrt(squares / max(n - 1, 1))])
+
+
+def _is_statistic(marks: list[TextColumn], row: int, rows: Sequence[int]) -> bool:
     """Whether one statistic, as rounded, gives the row, and the row could not be anybody's answers."""
     matches, foreign = [], 0
-    for column in columns:
-        text = column[row].rstrip("% ")
-        shown, (values, counts) = parse_number(text), _above(column, first)
-        if np.isnan(shown) or not len(values):
-            continue
-        total, n = values @ counts, counts.sum()
-        squares = (values - total / n) ** 2 @ counts
-        means = total / n, total / first, total / n / max(values.max(), 1)
-        spreads = np.sqrt(squares / n), np.sqrt(squares / max(n - 1, 1))
-        statistics = np.array([total, n, *means, *(100 * mean for mean in means), *spreads])
-        decimals = len(re.split(r"[.,]", text)[1]) if re.search(r"[.,]", text) else 0
-        matches.append(np.abs(statistics - shown) <= 0.5001 * 10.0 ** -min(decimals, 9))
-        foreign += shown not in values
-    enough = len(matches) >= max(len(columns) / 2, 2) and foreign >= len(matches) / 2
-    return bool(enough and np.mean(matches, axis=0).max() >= 0.8)
+    for column in marks:
+        shown, (values, counts) = _shown(column, row), _others(column, rows)
+        if np.isfinite(shown) and len(values):
+            decimals = re.search(r"[.,](\d{1,9})", column[row])
+            rounding = 0.5001 * 10.0 ** -len(decimals[1] if decimals else "")
+            matches.append(np.abs(_statistics(values, counts, len(column) - len(rows)) - shown) <= rounding)
+            foreign += shown not in values
+    if len(matches) < max(len(marks) / 2, 2) or not foreign:
+        return False
+    shares = np.mean(matches, axis=0)
+    exact_sums = shares[0] == 1
+    return bool(exact_sums or (foreign >= len(matches) / 2 and shares.max() >= MATCHING_SHARE))
 
 
-def _is_extreme(columns: list[TextColumn], first: int, row: int) -> bool:
-    pairs = [(parse_number(column[row]), _above(column, first)[0]) for column in columns]
+def _is_order_statistic(frame: Frame, marks: list[TextColumn], row: int, rows: Sequence[int]) -> bool:
+    pairs = [(_shown(column, row), np.repeat(*_others(column, rows))) for column in marks]
     pairs = [(shown, values) for shown, values in pairs if np.isfinite(shown) and len(values)]
-    return bool(pairs) and any(all(shown == end(values) for shown, values in pairs) for end in (np.min, np.max))
+    matching = (all(shown == pick(values) for shown, values in pairs) for pick in (np.min, np.max, np.median))
+    return bool(pairs) and (any(matching) or _holds_full_marks(frame, marks, row))
 
 
-def total_columns(columns: dict[str, TextColumn]) -> set[str]:
-    """The numeric columns that are a sum, a mean or a percentage of others."""
+def total_columns(columns: dict[str, Floats], trusted: Collection[str]) -> set[str]:
+    """The columns that are a sum, a mean or a percentage of others. A few rows cannot tell against the `trusted`."""
     if len(columns) < 3:
         return set()
-    rows = len(next(iter(columns.values())))
-    sample = np.linspace(0, rows - 1, min(rows, SAMPLE_ROWS)).astype(int)
-    marks = np.nan_to_num(np.array([c.label_numbers[c.codes[sample]] for c in columns.values()]).T)
+    marks = np.nan_to_num(np.array(list(columns.values())).T)
     levels = np.array([len(np.unique(column)) for column in marks.T])
-    # A random mix of the rows stands for a whole column, so sums of neighbours are compared in one step.
-    signature = np.random.default_rng(0).integers(1, 2**20, len(marks)) @ np.rint(marks.clip(-1e5, 1e5) * 100).astype(
-        np.int64
-    )
-    is_total = np.zeros(len(columns), dtype=bool)
-    suspects = [j for j in np.argsort(marks.sum(axis=0), kind="stable") if levels[j] > 2 or marks[:, j].max() > 1]
-    for j in suspects:
-        parts = np.flatnonzero(~is_total & (marks.max(axis=0) <= marks[:, j].max()) & (np.arange(len(columns)) != j))
-        running = np.concatenate([[0], np.cumsum(signature[parts])])
-        ends = {int(value): index for index, value in enumerate(running)}
-        runs = [(start, ends.get(int(value + signature[j]), 0)) for start, value in enumerate(running)]
-        # In a handful of rows some run of columns adds up by chance; only the whole test is believed.
-        shortest = 2 if len(marks) >= 12 else max(len(parts), 2)
-        is_total[j] = any(
-            np.count_nonzero(signature[parts[start:end]]) >= 2 and end - start >= shortest for start, end in runs
-        )
-    wide = (levels > max(np.median(levels), 2)) & ~is_total
-    for j in np.flatnonzero(wide)[np.argsort(-levels[wide], kind="stable")][:30]:
-        others = np.flatnonzero(~is_total & (levels <= levels[j]) & (np.arange(len(columns)) != j))
-        if len(marks) > len(others) + 10 and len(others) <= 400:
-            centred = marks - marks.mean(axis=0)
-            gram = centred[:, others].T @ centred[:, others] + 1e-6 * np.eye(len(others))
-            weights = np.linalg.solve(gram, centred[:, others].T @ centred[:, j])
-            left = ((centred[:, j] - centred[:, others] @ weights) ** 2).sum() / (len(marks) - len(others))
-            is_total[j] = (
-                left < 2e-3 * centred[:, j].var() and (np.abs(weights) > 0.1 * np.abs(weights).max()).sum() > 1
-            )
-        elif len(marks) >= 8 and (total := marks[:, others[~wide[others]]].sum(axis=1)).var() > 0:
-            is_total[j] = np.corrcoef(total, marks[:, j])[0, 1] > 0.998
+    suspects = (levels > 2) | (marks.max(axis=0) > 1)
+    if len(marks) < FEWEST_ROWS_TO_COMPARE:
+        suspects &= [name not in trusted for name in columns]
+    is_total = _sums_of_neighbours(marks, suspects)
+    varied = np.flatnonzero((levels > max(np.median(levels), 2)) & ~is_total)
+    # The last comes first among equals, because a total follows its parts.
+    for j in sorted(varied, key=lambda j: (-levels[j], -j))[:MOST_FITTED_COLUMNS]:
+        parts = ~is_total & (levels <= levels[j]) & (np.arange(len(columns)) != j)
+        is_total[j] = _is_weighted_sum(marks[:, j], marks[:, parts])
     return {name for name, total in zip(columns, is_total, strict=True) if total}
+
+
+def _sums_of_neighbours(marks: Floats, suspects: Bools) -> Bools:
+    """Which suspects equal the sum of a run of columns, passing over the subtotals in it."""
+    # A random mix of the rows stands for a whole column, so each run is compared in one step.
+    hundredths = np.rint(marks.clip(-1e5, 1e5) * 100).astype(np.int64)
+    signature = np.random.default_rng(0).integers(1, 2**20, len(marks)) @ hundredths
+    tops, is_total = marks.max(axis=0), np.zeros(len(suspects), dtype=bool)
+    for j in sorted(np.flatnonzero(suspects), key=lambda j: marks[:, j].sum()):
+        parts = signature[~is_total & (tops <= tops[j]) & (np.arange(len(tops)) != j)]
+        running = np.concatenate([[0], np.cumsum(parts)]).tolist()
+        end_at = {value: end for end, value in enumerate(running)}
+        runs = (parts[start : end_at.get(value + int(signature[j]), 0)] for start, value in enumerate(running))
+        shortest = 2 if len(marks) >= FEWEST_ROWS_TO_COMPARE else len(parts)
+        is_total[j] = any(len(run) >= shortest and np.count_nonzero(run) >= 2 for run in runs)
+    return is_total
+
+
+def _is_weighted_sum(own: Floats, parts: Floats) -> bool:
+    rows, count = parts.shape
+    if rows <= count + SPARE_ROWS_TO_FIT or not 2 <= count <= MOST_PARTS:
+        return False
+    own, parts = own - own.mean(), parts - parts.mean(axis=0)
+    weights = np.linalg.solve(parts.T @ parts + 1e-6 * np.eye(count), parts.T @ own)
+    unexplained = ((own - parts @ weights) ** 2).sum() / (rows - count)
+    several = (np.abs(weights) > 0.1 * np.abs(weights).max()).sum() > 1
+    return bool(several and unexplained < UNEXPLAINED_SHARE * own.var())
+
+
+def restates(own: Floats, total: Floats) -> bool:
+    """Whether a column puts people in the order of their totals, as a grade, a rank or a mistyped total does."""
+    rows = np.flatnonzero(np.isfinite(own) & np.isfinite(total))[:ROWS_TO_PAIR]
+    if len(rows) < FEWEST_ROWS_TO_COMPARE:
+        return False
+    own_order, total_order = (np.sign(each[rows, None] - each[rows]) for each in (own, total))
+    agreement = (own_order * total_order)[own_order != 0]
+    # One slip can put a person out of order with everybody else.
+    return bool(len(agreement) and abs(agreement.mean()) >= AGREEING_PAIRS - 1 / len(rows))

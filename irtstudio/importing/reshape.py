@@ -13,11 +13,17 @@ from irtstudio.importing.sheets import check_size
 from irtstudio.psychometrics.progress import Progress
 from irtstudio.results.findings import Finding, listing
 
+# Among this many people, somebody answers the last item.
+ENOUGH_TO_FINISH = 10
+
 
 def split_answers(frame: Frame, column: str, items: Sequence[str], progress: Progress) -> tuple[Frame, list[str]]:
     """One column for each character of `column`, named after `items` if there are any."""
     name = frame.find(column, "the answers")
     strings = frame.columns[name].mapped(str.rstrip)
+    if items and max(map(len, strings.labels)) > len(items):
+        padding = min(len(label) - len(label.lstrip()) for label in strings.labels if label)
+        strings = strings.mapped(lambda label: label[padding:])
     lengths = np.fromiter(map(len, strings.labels), dtype=int)[strings.codes]
     count = len(items) or int(lengths.max())
     if not items and len(lengths) > 20 and (lengths == count).sum() == 1 and (lengths == count - 1).mean() > 0.5:
@@ -32,6 +38,11 @@ def split_answers(frame: Frame, column: str, items: Sequence[str], progress: Pro
         raise InputError(
             f"{frame.place(int(short.argmax()))}: the answers seem to have lost their leading zeros, as happens "
             f"when Excel takes them for a number. Export {name} again as text."
+        )
+    if len(frame) >= ENOUGH_TO_FINISH and lengths.max() < count:
+        raise InputError(
+            f"{frame.name}: the key has {count} items, but nobody has more than {lengths.max()} answers in {name}. "
+            "Check that the key is this test's, and that no answers were cut off at either end."
         )
     check_size(frame.name, len(frame), count)
     names = list(items) or [f"item{number}" for number in range(1, count + 1)]

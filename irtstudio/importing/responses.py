@@ -21,7 +21,7 @@ from irtstudio.importing.layout import find_table, sheet_findings
 from irtstudio.importing.margins import without_summary_rows
 from irtstudio.importing.recipe import Recipe
 from irtstudio.importing.reshape import split_answers, widen
-from irtstudio.importing.roles import Role, guess_roles
+from irtstudio.importing.roles import Role, guess_roles, with_one_identifier
 from irtstudio.importing.sheets import Sheet, read_sheets
 from irtstudio.importing.values import code_answers
 from irtstudio.psychometrics.progress import SILENT, Progress
@@ -133,7 +133,7 @@ def _make_frame(draft: Draft, progress: Progress) -> list[str]:
         frames.append(frame if recipe.long else without_summary_rows(frame))
         keys.append(key)
         shaped += items
-    draft.frame = stack(frames)
+    draft.frame = stack(with_one_identifier(frames, recipe.id))
     draft.key = merge_keys(keys, draft.frame.name)
     return shaped
 
@@ -145,7 +145,8 @@ def _id_column(recipe: Recipe) -> str | None:
 def _assign_roles(draft: Draft, shaped: list[str], known_items: Sequence[str]) -> None:
     assert draft.frame is not None
     recipe = replace(draft.recipe, id=_id_column(draft.recipe))
-    known, only = known_items or [*shaped, *draft.key], bool(known_items or recipe.long)
+    known = dict.fromkeys(known_items, ItemRule()) or dict.fromkeys(shaped, ItemRule()) | draft.key
+    only = bool(known_items or recipe.long)
     joined: list[str] = []
     if recipe.join:
         found = guess_roles(draft.frame, Recipe(id=recipe.id), known, only)
@@ -199,13 +200,14 @@ def _make_dataset(draft: Draft, forms: list[str], settled: bool, progress: Progr
         for name, position in zip(items, positions(items, list(draft.key)), strict=True)
     }
     keyed = any(rule.key for rule in rules.values())
-    answers, findings = code_answers(frame, rules, recipe, settled, progress.part(0, 0.6))
+    listed = [name for name, position in zip(items, positions(items, list(draft.key)), strict=True) if position >= 0]
+    answers, findings = code_answers(frame, rules, listed, recipe, settled, progress.part(0, 0.6))
     lacking = [
         name for name, found in zip(draft.key, positions(draft.key, list(frame.columns)), strict=True) if found < 0
     ]
     findings += about_items("warning", lacking, "in the key, but not in the data. Check the names.")
     if keyed:
-        unkeyed = [name for name, rule in rules.items() if not rule.key]
+        unkeyed = [name for name, rule in rules.items() if not rule.key and name not in listed]
         findings += about_items("warning", unkeyed, "no key, so the numbers were taken as marks.")
 
     files = TextColumn(frame.source.codes, texts(forms)) if len(forms) > 1 else None
@@ -272,6 +274,10 @@ def _reading_findings(frame: Frame, roles: dict[str, Role]) -> list[Finding]:
     span = items[0] if len(items) == 1 else f"{items[0]} to {items[-1]}"
     read = f"Read {people(len(frame))} and {counted(len(items), 'item')} ({span}) from {frame.name}"
     findings = [Finding("note", "; ".join([read, *guessed]) + ".")]
+    unusual = [name for name in items if roles[name].doubtful]
+    findings += about_items(
+        "warning", unusual, "scored, though unlike the other items. If that is wrong, leave it unused (--ignore)."
+    )
     for doubtful in (True, False):
         left = [
             f"{name} ({r.reason})"

@@ -6,6 +6,8 @@ import hashlib
 import io
 import itertools
 import re
+import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +21,7 @@ from irtstudio.data.record import SourceFile
 from irtstudio.data.text import TextColumn, positions, texts
 from irtstudio.errors import InputError
 from irtstudio.files import reading
+from irtstudio.importing.extent import check_extent
 from irtstudio.importing.recipe import SEPARATORS, Recipe
 from irtstudio.psychometrics.arrays import Ints
 from irtstudio.psychometrics.progress import Progress
@@ -29,6 +32,7 @@ MOST_ROWS = 30_000_000
 MOST_COLUMNS = 10_000
 MOST_CELLS = 600_000_000
 SAMPLE_LINES = 100
+_BAD_ARCHIVE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +161,7 @@ def _read_workbook(
     import python_calamine as calamine
 
     try:
+        check_extent(file.name, data)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         listed = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
         titles = [each.name for each in listed]
@@ -172,7 +177,7 @@ def _read_workbook(
             loaded[title] = book.get_sheet_by_name(title, load_merged_cells=False)
     except calamine.PasswordError as error:
         raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from error
-    except (calamine.CalamineError, OSError) as error:
+    except (calamine.CalamineError, *_BAD_ARCHIVE) as error:
         raise InputError(
             f"{file.name} is damaged, or is not a workbook ({error}). Open it in Excel and save it again."
         ) from error
@@ -189,7 +194,7 @@ def _read_workbook(
     for title in chosen:
         sheet = loaded[title]
         check_size(file.name, sheet.height, sheet.width)
-        rows = enumerate(sheet.iter_rows(preserve_errors=True), 1)
+        rows = enumerate(map(_plain_cells, sheet.iter_rows(preserve_errors=True)), 1)
         sheets.append(replace(_encode(file, rows, sheet.height, progress), title=title, siblings=siblings))
     return sheets
 
@@ -212,9 +217,16 @@ def _read_spss(file: SourceFile, data: bytes, progress: Progress) -> Sheet:
     return Sheet(file, columns, lines, np.full(len(table), len(columns)), names=tuple(table))
 
 
+def _plain_cells(row: list[Any]) -> list[Any]:
+    """Cells are numbered by value, which an error such as #N/A lacks, and which TRUE shares with 1."""
+    return row if set(map(type, row)) <= {str, float, int} else list(map(_cell_text, row))
+
+
 def _cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, bool):
+        return str(cell).upper()
     if isinstance(cell, int | float):
         return str(int(cell)) if abs(cell) < 1e21 and cell == int(cell) else f"{cell:.15g}"
     if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):

@@ -1,7 +1,8 @@
 """Answers as codes. A value that does not belong is named; it is never scored by guesswork."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,46 +11,63 @@ from irtstudio.data.rules import DOUBLE_MARKED, FIRST_ANSWER, NOT_GIVEN, OMITTED
 from irtstudio.data.text import TextColumn, answer_label, natural_order, parse_number
 from irtstudio.errors import InputError, Remedy
 from irtstudio.importing.frame import ABSENT, Frame
+from irtstudio.importing.profiles import MOST_ANSWERS, as_answers
 from irtstudio.importing.recipe import Recipe
-from irtstudio.importing.roles import MOST_ANSWERS, as_answers
-from irtstudio.psychometrics.arrays import row_slices
+from irtstudio.psychometrics.arrays import Floats, Ints, row_slices
 from irtstudio.psychometrics.progress import Progress
 from irtstudio.results.findings import Finding, about_items, counted, listing
 
 TYPE_KEY = "type_key"
 _KEY_REMEDIES = (Remedy("Choose a key file…", {"key": "FILE"}), Remedy("Type the key…", {TYPE_KEY: True}))
 
+# A value is rare if so few people have it, among enough people to tell.
+RARE_COUNT = 2
+ENOUGH_PEOPLE = 20
+# Codes for no answer are a few values on top of the marks. More than that are the marks of a long question.
+MOST_CODES = 3
+CODE_GAP = 3
+_USUAL_CODE = re.compile(r"9+|9+[78]|88+|77+")
+# Marks show where they end once each has been given this often. Until then, only a tenfold value stands out.
+PEOPLE_PER_MARK = 4
+# How far before and after a keyed letter or digit the options may run.
+OPTIONS_BEFORE, OPTIONS_AFTER = 4, 2
+
 
 def code_answers(
-    frame: Frame, rules: dict[str, ItemRule], recipe: Recipe, settled: bool, progress: Progress
+    frame: Frame, rules: dict[str, ItemRule], listed: Collection[str], recipe: Recipe, settled: bool, progress: Progress
 ) -> tuple[Answers, list[Finding]]:
-    """Every blank is OMITTED here. With `settled`, a bank or the user has said that the answers are scores."""
+    """Every blank is OMITTED here.
+
+    The key has `listed` some items, if only to say that they hold marks. With `settled`, a bank says so of all.
+    """
     columns = {}
     for name, rule in rules.items():
         progress()
-        columns[name] = as_answers(frame.columns[name], recipe, bool(rule.key))
+        columns[name] = as_answers(frame.columns[name], recipe, rule)
     keyed = {name: column for name, column in columns.items() if rules[name].key}
     marked = {name: column for name, column in columns.items() if not rules[name].key}
     findings = _check_keys(frame, keyed, rules)
-    options = _options(keyed, rules)
-    _check_need_for_key(frame, marked, options, recipe, settled)
+    choices = _multiple_choice(keyed, rules)
+    options = _options(choices, rules)
+    _check_need_for_key(frame, marked, options, {*listed, *recipe.items}, recipe)
+    if not options:
+        _check_lowest_mark(frame, marked, recipe, settled or bool(keyed))
 
-    accepted = {answer_label(value) for value in recipe.accept}
     doubles = {
-        name: {label for label in _real(column) if _is_double(label, options, rules[name])}
+        name: {label for label in _real(column) if label == "*" or (name in choices and _is_double(label, options))}
         for name, column in keyed.items()
     }
-    highest = [float(np.nanmax(column.label_numbers, initial=0)) for column in marked.values()]
-    usual_top = float(np.median(highest or 0))
-    tops = [_supported_top(column) for column in marked.values()]
+    scale = _Scale.of(list(marked.values()), recipe.lowest_score or 0)
+    strays = {name: _stray_marks(column, scale) for name, column in marked.items()}
+    strays |= {name: sorted(set(_real(column)) - options - doubles[name]) for name, column in choices.items()}
+    accepted = {answer_label(value) for value in recipe.accept}
     for name, column in columns.items():
-        if rules[name].key:
-            strays = [label for label in _real(column) if options and label not in options | doubles[name]]
-        else:
-            strays = _stray_marks(column, recipe.lowest_score or 0, usual_top, max(tops))
-        if strays := [label for label in strays if label not in accepted]:
-            raise _stray(frame, name, column, strays[0], recipe, bool(rules[name].key))
+        if unexplained := [label for label in strays.get(name, ()) if label not in accepted]:
+            raise _stray(frame, name, column, unexplained[0], recipe, name in keyed)
+    return _coded(frame, columns, doubles, progress), findings
 
+
+def _coded(frame: Frame, columns: dict[str, TextColumn], doubles: dict[str, set[str]], progress: Progress) -> Answers:
     found = {label for name, column in columns.items() for label in _real(column) if label not in doubles.get(name, ())}
     if len(found) > 20 * MOST_ANSWERS:
         raise InputError(
@@ -69,7 +87,7 @@ def code_answers(
     for rows in row_slices(*codes.shape):
         progress(1)
         codes[rows] = by_item[:, rows].T
-    return Answers(tuple(columns), codes, labels), findings
+    return Answers(tuple(columns), codes, labels)
 
 
 def _real(column: TextColumn) -> list[str]:
@@ -82,11 +100,14 @@ def _check_keys(frame: Frame, keyed: dict[str, TextColumn], rules: dict[str, Ite
     ]
     seen = {label for column in keyed.values() for label in _real(column)}
     foreign = [name for name in unchosen if not set(rules[name].key) & seen]
-    if (
+    # A few people may all pass over an option. They do not all pass over most keys, nor answer in other terms.
+    by_chance = (len(frame) < ENOUGH_PEOPLE and len(foreign) <= max(len(keyed) / 2, 3)) or len(keyed) <= 3 > len(
         foreign
-        and (len(frame) >= 20 or len(foreign) == len(keyed) > 3)
-        and (len(foreign) > len(keyed) / 2 or len(keyed) > 3)
-    ):
+    )
+    other_terms = seen == {"0", "1"} or any(
+        len(key) > max(map(len, seen)) for name in foreign for key in rules[name].key
+    )
+    if foreign and (other_terms or not by_chance):
         name = foreign[0]
         raise InputError(
             f"{frame.name}: the key for {name} is {rules[name].key_text}, but the answers are "
@@ -95,50 +116,49 @@ def _check_keys(frame: Frame, keyed: dict[str, TextColumn], rules: dict[str, Ite
     return about_items("warning", unchosen if len(frame) >= 10 else (), "nobody chose the keyed answer. Check the key.")
 
 
-def _options(keyed: dict[str, TextColumn], rules: dict[str, ItemRule]) -> set[str]:
-    """The options of a multiple-choice test: its keys, and whatever continues their run of letters or digits.
+def _multiple_choice(keyed: dict[str, TextColumn], rules: dict[str, ItemRule]) -> dict[str, TextColumn]:
+    """The items with options. To the others, whose keys are words or numbers, any answer is possible."""
+    single = [name for name in keyed if all(len(option) == 1 for option in rules[name].key)]
+    lettered = [name for name in single if not "".join(rules[name].key).isdigit()]
+    if len(single) < len(keyed) / 2:
+        single = lettered
+    return {name: keyed[name] for name in (lettered if len(lettered) > len(single) / 2 else single)}
 
-    Empty if the keys are words or numbers, to which any answer is possible.
-    """
-    options = {option for name in keyed for option in rules[name].key}
-    if sum(len(option) > 1 for option in options) > len(options) / 2:
-        return set()
-    seen = {label for column in keyed.values() for label in _real(column) if len(label) == 1 and label.isalnum()}
-    for name in keyed:
-        if any(len(option) > 1 for option in rules[name].key):
-            options |= set(_real(keyed[name])) - {"*"} - seen
-    single = [option for option in options if len(option) == 1]
+
+def _options(choices: dict[str, TextColumn], rules: dict[str, ItemRule]) -> set[str]:
+    """The keys, the other side of each two-way choice, and whatever continues their run of letters or digits."""
+    options = {option for name in choices for option in rules[name].key}
+    seen = set()
+    for column in choices.values():
+        own = {label for label in _real(column) if len(label) == 1 and label.isalnum()}
+        seen |= own
+        if len(own) == 2 and "".join(own).isalpha():
+            options |= own
     for label in sorted(seen):
-        near = any(-4 <= ord(label) - ord(option) <= 2 and label.isdigit() == option.isdigit() for option in single)
-        if near or {label, *single} in ({"T", "F"}, {"Y", "N"}):
+        alike = [option for option in options if option.isdigit() == label.isdigit()]
+        if any(-OPTIONS_BEFORE <= ord(label) - ord(option) <= OPTIONS_AFTER for option in alike):
             options.add(label)
-            single.append(label)
     return options
 
 
-def _is_double(label: str, options: set[str], rule: ItemRule) -> bool:
+def _is_double(label: str, options: set[str]) -> bool:
     parts = re.sub(r"[\s,;/|+&().]", "", label)
-    several = len(set(parts)) == len(parts) > 1 and set(parts) <= options and all(len(key) == 1 for key in rule.key)
-    return label not in rule.key and (label == "*" or several)
+    return len(set(parts)) == len(parts) > 1 and set(parts) <= options
 
 
 def _check_need_for_key(
-    frame: Frame, marked: dict[str, TextColumn], options: set[str], recipe: Recipe, settled: bool
+    frame: Frame, marked: dict[str, TextColumn], options: set[str], declared: set[str], recipe: Recipe
 ) -> None:
     def numeric_share(column: TextColumn) -> float:
         filled = column.counts[np.isin(column.labels, ["", ABSENT], invert=True)].sum()
         return column.counts[np.isfinite(column.label_numbers)].sum() / filled if filled else 1.0
 
-    unkeyed = [name for name, column in marked.items() if numeric_share(column) < 0.1]
-    if options and "0" not in options:
-        unkeyed += [
-            name
-            for name, column in marked.items()
-            if len(_real(column)) > 1
-            and set(_real(column)) <= options
-            and name not in unkeyed
-            and name not in recipe.items
-        ]
+    def holds_options(name: str) -> bool:
+        own = set(_real(marked[name]))
+        like_the_keyed = len(own) > 1 and own <= options and "0" not in options and name not in declared
+        return like_the_keyed or numeric_share(marked[name]) < 0.1
+
+    unkeyed = list(filter(holds_options, marked))
     if unkeyed:
         example = listing(sorted(_real(marked[unkeyed[0]])), 5)
         ignore = [Remedy("They are not items", {"ignore": (*recipe.ignore, *unkeyed)})] if len(unkeyed) <= 5 else []
@@ -147,8 +167,11 @@ def _check_need_for_key(
             "which cannot be scored without a key for them.",
             [*_KEY_REMEDIES, *ignore],
         )
+
+
+def _check_lowest_mark(frame: Frame, marked: dict[str, TextColumn], recipe: Recipe, settled: bool) -> None:
     values = {number for column in marked.values() for number in column.label_numbers if np.isfinite(number)}
-    if options or not values or min(values) <= 0:
+    if not values or min(values) <= 0:
         return
     if values == {1.0} and any("" in column.labels for column in marked.values()):
         if recipe.blank is None:
@@ -172,33 +195,53 @@ def _check_need_for_key(
         )
 
 
-def _supported_top(column: TextColumn) -> float:
-    """The highest mark that more than a couple of people got."""
-    return float(np.nanmax(np.where(column.counts > 2, column.label_numbers, np.nan), initial=0))
+@dataclass(frozen=True)
+class _Scale:
+    """What the items' marks are like. Tops are counted from `lowest`, and leave out the usual codes for no answer."""
+
+    lowest: float
+    usual_top: float
+    right_or_wrong: bool
+
+    @classmethod
+    def of(cls, columns: list[TextColumn], lowest: float) -> "_Scale":
+        tops, common_tops = [], []
+        for column in columns:
+            codes = np.array([bool(_USUAL_CODE.fullmatch(label)) for label in column.labels])
+            marks = np.where(codes, np.nan, column.label_numbers - lowest)
+            tops.append(np.nanmax(marks, initial=1))
+            common_tops.append(np.nanmax(marks[column.counts > RARE_COUNT], initial=1))
+        usual_top = float(np.median(tops or 1))
+        return cls(lowest, usual_top, max([usual_top, *common_tops]) <= 1)
 
 
-def _stray_marks(column: TextColumn, lowest: float, usual_top: float, supported_top: float) -> list[str]:
-    numeric = np.isfinite(column.label_numbers)
-    strays = [label for label in _real(column) if np.isnan(parse_number(label))]
-    order = np.flatnonzero(numeric)[np.argsort(column.label_numbers[numeric])]
-    values, counts = column.label_numbers[order] - lowest, column.counts[order]
-    for position, (value, count) in enumerate(zip(values, counts, strict=True)):
-        below = max(values[position - 1], 1) if position else max(usual_top, 1)
-        rare = count <= 2 and counts.sum() >= 20
-        nines = bool(re.fullmatch(r"9+|9+[78]|88+|77+", column.labels[order[position]]))
-        # An item marked all or nothing jumps from 0 to its full marks.
-        all_or_nothing = len(values) <= 2 and not rare and not (nines and usual_top < 2)
-        leap = value > 2 * below + 1 or (nines and value >= below + 3 and value > usual_top)
-        if counts.sum() < 20 and not nines:
-            leap = value > 10 * max(usual_top, below)
-        if (
-            value < 0
-            or (leap and not all_or_nothing)
-            or (rare and value > 1 and supported_top - lowest <= 1)
-            or (rare and value % 0.25 > 0 and round(value * 10, 6) % 1 > 0 and np.count_nonzero(values % 0.25) == 1)
-        ):
-            strays.append(column.labels[order[position]])
-    return strays
+def _stray_marks(column: TextColumn, scale: _Scale) -> list[str]:
+    words = [label for label in _real(column) if np.isnan(parse_number(label))]
+    order = np.argsort(column.label_numbers)[: np.isfinite(column.label_numbers).sum()]
+    labels, values, counts = column.labels[order], column.label_numbers[order] - scale.lowest, column.counts[order]
+    rare = (counts <= RARE_COUNT) & (counts.sum() >= ENOUGH_PEOPLE)
+    odd_fraction = (values % 0.25 > 0) & (np.round(values * 10, 6) % 1 > 0)
+    stray = (values < 0) | (rare & odd_fraction & (np.count_nonzero(values % 0.25) == 1))
+    for rank in range(max(len(values) - MOST_CODES, 0), len(values)):
+        below = max(values[rank - 1], 1) if rank else scale.usual_top
+        if _USUAL_CODE.fullmatch(labels[rank]) and values[rank] >= max(below, scale.usual_top) + CODE_GAP:
+            stray[rank] = rank > 0 or len(values) == 1
+        elif rare[rank] and scale.right_or_wrong and values[rank] > below == 1:
+            stray[rank] = True
+        if rank and (rare[rank] or not _in_steps(values)):
+            stray[rank] |= _leaps(values[rank], below, counts[:rank], scale)
+    return [*words, *labels[stray]]
+
+
+def _in_steps(values: Floats) -> bool:
+    """Marked all or nothing, or in even steps such as 0, 5 and 10."""
+    return bool(values[0] == 0 and np.ptp(np.diff(values)) == 0)
+
+
+def _leaps(value: float, below: float, counts_below: Ints, scale: _Scale) -> bool:
+    if counts_below.mean() >= PEOPLE_PER_MARK:
+        return value > 2 * below + 1
+    return value > 10 * max(below, scale.usual_top)
 
 
 def _stray(frame: Frame, item: str, column: TextColumn, label: str, recipe: Recipe, keyed: bool) -> InputError:
