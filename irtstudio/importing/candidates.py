@@ -151,7 +151,10 @@ class _Exam:
         if restates(own.marks, self._rest(name)) or (name not in self.core and restates(own.marks, self.core_total)):
             return RESTATED
         leads = bool(self.core) and self.position[name] < self.position[self.core[0]]
-        if self._is_related(name) and not (leads and self._is_raised(own)):
+        if self._is_related(name) and not (leads and (self._is_raised(own) or len(own.numbers) <= 2)):
+            return ADMITTED
+        # An item that everybody passed, or nobody, cannot show that it goes with the others.
+        if not leads and len(own.numbers) == 1 and self._in_range(own):
             return ADMITTED
         if headings.numbering(name) and not leads and not self._is_raised(own):
             return ADMITTED
@@ -197,7 +200,9 @@ class _Exam:
 
     def _is_related(self, name: str) -> bool:
         r, error = correlation(self.profiles[name].marks, self._rest(name))
-        return r > max(RELATED_CORRELATION, RELATED_ERRORS * error)
+        # A right-or-wrong item may have been scored the wrong way round.
+        strength = abs(r) if self.profiles[name].numbers.tolist() == [0, 1] else r
+        return strength > max(RELATED_CORRELATION, RELATED_ERRORS * error)
 
     def _is_unrelated(self, name: str) -> bool:
         r, error = correlation(self.profiles[name].marks, self._rest(name))

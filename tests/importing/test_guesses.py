@@ -91,6 +91,12 @@ def test_other_columns_are_named_and_not_scored(tmp_path, keyed, others):
     assert all(name in said(result) for name in others)
 
 
+def test_items_without_spread_are_kept_and_a_leading_flag_is_not(tmp_path):
+    scores = np.column_stack([RIGHT, np.ones(PEOPLE, int), np.zeros(PEOPLE, int)])
+    names = [*NAMES, "easy", "hard"]
+    assert column(classical(tmp_path, score_rows(scores, names, gifted=1 * (THETA > 0))), "items", "item") == names
+
+
 @pytest.mark.parametrize("pattern", ["score{}", "year7_q{}", "Q{} time"])
 def test_items_may_be_named_like_background(tmp_path, pattern):
     names = [pattern.format(number) for number in range(1, 9)]
