@@ -24,6 +24,7 @@ class Manual(QWidget):
     def open(self, page: str) -> None:
         url = QUrl.fromLocalFile(shipped(f"docs/{page}.md"))
         self.browser.setSource(url, QTextDocument.ResourceType.MarkdownResource)
+        self.browser.setFocus()
         self.show()
         self.raise_()
         self.activateWindow()

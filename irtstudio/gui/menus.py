@@ -181,6 +181,7 @@ class Menus(QObject):
         for number, name in enumerate(window.docks, 1):
             self._add(menu, f"Go to the {name.lower()} panel", partial(window.go_to, name), f"Ctrl+{number}")
         self._add(menu, "Go to the centre", window.go_to_centre, "Ctrl+0")
+        self._add(menu, "Go to a message's buttons", window.go_to_message, "Ctrl+M")
         self._add(menu, "&Reset the layout", window.reset_layout)
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QPoint, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QStackedWidget, QWidget
 
@@ -176,8 +176,12 @@ class MainWindow(QMainWindow):
     def go_to_centre(self) -> None:
         (self._table_in_view() or self.centre.currentWidget() or self).setFocus()
 
+    def go_to_message(self) -> None:
+        any(banner.focus_answer() for banner in (self.banner, *self.centre.findChildren(Banner)))
+
     def _table_in_view(self) -> TableView | None:
-        return next((view for view in self.centre.findChildren(TableView) if view.isVisible()), None)
+        views = [view for view in self.centre.findChildren(TableView) if view.isVisible()]
+        return min(views, key=lambda view: (not view.hasFocus(), view.mapTo(self, QPoint()).y()), default=None)
 
     def use_table(self, command: str) -> None:
         if (view := self._table_in_view()) is None:

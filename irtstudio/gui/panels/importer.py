@@ -45,6 +45,7 @@ class ImportPanel(QWidget):
         self.draft: Draft | None = None
         self._paths: Sequence[Path] = ()
         self._typed_key: Key | None = None
+        self._editing = False
         self._cache: SheetCache = {}
         self._title, self.banner, self.findings = label(scale=1.25, bold=True), Banner(), FindingsView()
         self.form = OptionForm(Recipe, self._names, omit=list(ROLE_OPTIONS.values()))
@@ -63,7 +64,7 @@ class ImportPanel(QWidget):
         layout = column(self._title, self.banner, body, buttons, margin=8)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self.form.edited.connect(self.refresh)
+        self.form.edited.connect(lambda: self.refresh(editing=True))
         self.preview.role_chosen.connect(self._change_role)
         self.ruler.field_marked.connect(self._mark_field)
 
@@ -81,11 +82,12 @@ class ImportPanel(QWidget):
         self._show(Draft(Recipe()))
         self.closed.emit()
 
-    def _change(self, changes: Mapping[str, Any]) -> None:
+    def _change(self, changes: Mapping[str, Any], editing: bool = False) -> None:
         self.form.set_values(changes)
-        self.refresh()
+        self.refresh(editing)
 
-    def refresh(self) -> None:
+    def refresh(self, editing: bool = False) -> None:
+        self._editing = editing
         self.import_button.setEnabled(False)
         self._session.jobs.cancel("import")
         try:
@@ -126,11 +128,14 @@ class ImportPanel(QWidget):
             for table in (overview.rows_table(data), overview.codes_table(data)):
                 self._accounts.addWidget(table_page(self._session, table))
             self.banner.show_message(self._summary(draft, data))
-            if not self.form.isAncestorOf(self.focusWidget() or self) and self.focusWidget() is not self.preview:
-                self.import_button.setFocus()
         elif draft.problem is not None:
             answers = [(remedy.label, partial(self._answer, remedy.changes)) for remedy in draft.problem.remedies]
             self.banner.show_message(Message("warning" if answers else "problem", str(draft.problem), answers))
+        # The focus goes to the next step, unless the user is in the middle of something.
+        if not self._editing:
+            if data is not None:
+                self.import_button.setFocus()
+            self.banner.focus_answer()
 
     def _summary(self, draft: Draft, data: Dataset) -> Message:
         sheet = draft.sheets[0]
@@ -162,11 +167,11 @@ class ImportPanel(QWidget):
             self._change({"key": None})
 
     def _change_role(self, names: list[str], kind: RoleKind) -> None:
-        self._change(with_role(self.form.elsewhere, names, kind))
+        self._change(with_role(self.form.elsewhere, names, kind), editing=True)
 
     def _mark_field(self, name: str, span: str) -> None:
         assert self.draft is not None
-        self._change({"fixed": self.draft.recipe.fixed | {name: span}})
+        self._change({"fixed": self.draft.recipe.fixed | {name: span}}, editing=True)
 
     def _names(self, picks: str) -> Sequence[str]:
         draft = self.draft

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSplitter
@@ -59,6 +60,8 @@ class DecisionTab(QSplitter):
         self.addWidget(self.list)
         self.addWidget(holding(layout))
         self.setSizes([170, 250])
+        for before, after in pairwise([self.list, self.action, self.option, self.note, self.pass_mark, self.apply]):
+            self.setTabOrder(before, after)
         self.action.activated.connect(self._foresee)
         self.option.activated.connect(self._foresee)
         self.pass_mark.valueChanged.connect(self._foresee)
@@ -143,6 +146,9 @@ class DecisionTab(QSplitter):
         now = f"{datetime.now():%Y-%m-%d %H:%M}"
         made = replace(self._chosen(), note=self.note.text().strip(), effect=self._foreseen, made=now)
         self._project.edit(self._data_id, data.deciding(made), f"{made.item}: {made.words}")
+        decided = {made.item, *(decision.item for decision in data.decisions)}
+        flagged = self._reviewed["item"][self._reviewed["priority"] != ""]
+        self._project.select_item(next((item for item in flagged if item not in decided), made.item))
 
 
 def _pass_share(data: Dataset | None) -> float:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy, QToolButton
 
 from irtstudio.gui.session import Message
 from irtstudio.gui.theme import tint
@@ -18,6 +18,7 @@ class Banner(QFrame):
     def __init__(self, closable: bool = False) -> None:
         super().__init__()
         self.message: Message | None = None
+        self._answers: list[QPushButton] = []
         self._word, self._text = label(bold=True, wrap=False), label()
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons = QGridLayout()
@@ -37,6 +38,7 @@ class Banner(QFrame):
 
     def show_message(self, message: Message | None) -> None:
         self.message = message
+        self._answers = []
         clear(self._buttons)
         clear(self._beside)
         self.setVisible(message is not None)
@@ -49,11 +51,19 @@ class Banner(QFrame):
         )
         for index, (text, _) in enumerate(message.buttons):
             answer = button(literal(text), partial(self._answer, index))
+            self._answers.append(answer)
             if len(message.buttons) == 1:
                 self._beside.addWidget(answer)
             else:
                 self._buttons.addWidget(answer, *divmod(index, across))
         self.update()
+
+    def focus_answer(self) -> bool:
+        """Moves the focus to the first button, if one is in view."""
+        if self._answers and self.isVisible():
+            self._answers[0].show()
+            self._answers[0].setFocus()
+        return bool(self._answers) and self.isVisible()
 
     def _answer(self, index: int) -> None:
         if (message := self.message) is not None:
