@@ -12,7 +12,7 @@ class Manual(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("IRT Studio manual")
-        self.resize(860, 660)
+        self.resize(940, 660)
         self.browser = QTextBrowser(openExternalLinks=False)
         self.browser.setAccessibleName("Manual")
         self.browser.document().setDocumentMargin(18)

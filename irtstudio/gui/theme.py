@@ -10,7 +10,7 @@ THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _TINTS: dict[Severity, tuple[str, str]] = {
     "problem": ("#f8d7da", "#5c2a2f"),
     "warning": ("#fff0c2", "#544619"),
-    "note": ("#e6edf5", "#2c3947"),
+    "note": ("#e6edf5", "#35475a"),
     "good": ("#d9efdf", "#234832"),
 }
 
@@ -35,11 +35,12 @@ def series_colour(code: str) -> QColor:
 def apply_theme(name: str) -> None:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = name == "dark" or (name != "light" and system_is_dark)
-    palette = QPalette(QColor("#3a3d41" if dark else "#f1f1f1"), QColor("#2d2f33" if dark else "#efefef"))
+    # Fields are lighter than the window in both, or an unticked box could not be seen in the dark one.
+    palette = QPalette(QColor("#44484e" if dark else "#f1f1f1"), QColor("#222427" if dark else "#efefef"))
     role = QPalette.ColorRole
     for roles, light_colour, dark_colour in (
-        ([role.Base, role.ToolTipBase], "#ffffff", "#1f2124"),
-        ([role.AlternateBase], "#f5f7f9", "#27292d"),
+        ([role.Base, role.ToolTipBase], "#ffffff", "#33363b"),
+        ([role.AlternateBase], "#f5f7f9", "#393c42"),
         ([role.Text, role.WindowText, role.ButtonText, role.ToolTipText], "#16181b", "#e8eaed"),
         ([role.PlaceholderText], "#5d646d", "#a3a9b1"),
         ([role.Highlight], "#0072b2", "#2a7ab0"),

@@ -19,7 +19,7 @@ import numpy as np
 
 from irtstudio.data.record import SourceFile
 from irtstudio.data.text import TextColumn, positions, texts
-from irtstudio.errors import InputError
+from irtstudio.errors import InputError, Remedy
 from irtstudio.files import reading
 from irtstudio.importing.extent import check_extent
 from irtstudio.importing.recipe import SEPARATORS, Recipe
@@ -112,7 +112,8 @@ def _read_text(file: SourceFile, data: bytes, recipe: Recipe, progress: Progress
             f"{file.name}: the encoding {encoding} is unknown. Name one such as cp1252 (--encoding)."
         ) from error
     except UnicodeError as error:
-        raise unreadable from error
+        western = [] if recipe.encoding else [Remedy("It is from Excel in Western Europe", {"encoding": "cp1252"})]
+        raise InputError(str(unreadable), western) from error
     shown = tuple(line.rstrip("\n")[:2000] for line in head)
     return replace(sheet, encoding=encoding, separator=separator, names=tuple(recipe.fixed), first_lines=shown)
 

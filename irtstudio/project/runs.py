@@ -66,7 +66,10 @@ class Run:
         """With the findings of the inputs, such as the import's, among its own."""
         own = self.analysis.present(self.fit, self.options)
         inherited = [finding for source in self.sources for finding in source.record.findings]
-        return replace(own, findings=worst_first([*own.findings, *inherited]))
+        findings, verdict = worst_first([*own.findings, *inherited]), own.verdict
+        if verdict.severity == "good" and findings and findings[0].severity == "problem":
+            verdict = replace(verdict, severity="warning", message=f"{verdict.message} But read the problem below.")
+        return replace(own, verdict=verdict, findings=findings)
 
     @cached_property
     def evidence(self) -> Evidence | None:

@@ -24,6 +24,8 @@ from irtstudio.results.figures import Figure, Series, bar_spacing, heat_colour
 MOST_CELL_LABELS = 1500
 EXPORT_SCALE = 3
 MARGIN = 0.02
+# pyqtgraph measures pens in the pixels of whatever it paints on.
+LINE_WIDTH = 2
 _SWATCHES = {"line": "━", "dashed": "╌", "points": "●", "trace": "●", "bars": "■"}
 
 
@@ -112,7 +114,13 @@ class FigureView(pg.PlotWidget):
         if series.style in ("line", "dashed", "trace"):
             dash = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
             self._plot.addItem(
-                pg.PlotCurveItem(x, y, pen=pg.mkPen(colour, width=2, style=dash), connect="finite", antialias=True)
+                pg.PlotCurveItem(
+                    x,
+                    y,
+                    pen=pg.mkPen(colour, width=LINE_WIDTH * self.devicePixelRatioF(), style=dash),
+                    connect="finite",
+                    antialias=True,
+                )
             )
         if series.style in ("points", "trace"):
             known = np.isfinite(x + y)
@@ -141,7 +149,9 @@ class FigureView(pg.PlotWidget):
     def _draw_cells(self, figure: Figure) -> None:
         assert figure.cells is not None
         shades = np.array([QColor(f"#{heat_colour(k / 255)}").getRgb() for k in range(256)], dtype=np.uint8)
-        image = pg.ImageItem(shades[(255 * np.nan_to_num(figure.cells).clip(0, 1)).astype(int)], axisOrder="row-major")
+        image = pg.ImageItem(
+            shades[(255 * np.nan_to_num(figure.cells).clip(0, 1)).astype(int)], axisOrder="row-major", levels=(0, 255)
+        )
         image.setPos(-0.5, -0.5)
         self._plot.addItem(image)
         if figure.cells.size <= MOST_CELL_LABELS:
@@ -251,12 +261,19 @@ class FigureView(pg.PlotWidget):
         points = [item for item in self._plot.items if isinstance(item, pg.ScatterPlotItem)]
         for item in points:
             item.setExportMode(True, {"antialias": True, "resolutionScale": scale})
+        self._set_line_width(scale)
         with QPainter(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(target, QApplication.palette().base())
             self.scene().render(painter, target, self.sceneRect())
         for item in points:
             item.setExportMode(False)
+        self._set_line_width(self.devicePixelRatioF())
+
+    def _set_line_width(self, scale: float) -> None:
+        for item in self._plot.items:
+            if isinstance(item, pg.PlotCurveItem):
+                item.opts["pen"].setWidthF(LINE_WIDTH * scale)
 
     def _image(self) -> QImage:
         image = QImage(self.size() * EXPORT_SCALE, QImage.Format.Format_RGB32)
