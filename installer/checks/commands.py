@@ -55,8 +55,8 @@ def _attempt(machine: Machine, irtstudio: str, exercise: dict[str, Any]) -> str 
     outputs = ["--json", "--out", f"{name}.xlsx", "--project", f"{name}.irtstudio"]
     try:
         tables = json.loads(machine.run(irtstudio, "run", *exercise["words"], *outputs))["tables"]
-    except Failure as error:
-        return str(error)
+    except (Failure, json.JSONDecodeError) as error:
+        return f"{name}: {error}"
     if difference := next(_differences(tables, exercise["tables"], name), None):
         return difference
     with zipfile.ZipFile(machine.documents / f"{name}.xlsx") as report:

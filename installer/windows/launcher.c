@@ -12,6 +12,9 @@
 #define RUNTIME L"\\..\\runtime"
 #endif
 #define LONGEST_PATH 32768
+/* The package starts helper processes with sys.executable, which must therefore be Python and not this program. */
+#define START L"import os, runpy, sys; sys.executable = os.path.join(sys.prefix, 'python.exe'); " \
+              L"runpy.run_module('irtstudio', run_name='__main__', alter_sys=True)"
 
 typedef int (*PythonMain)(int, wchar_t **);
 
@@ -39,7 +42,7 @@ static PythonMain load_python(void) {
 }
 
 int wmain(int count, wchar_t **given) {
-    wchar_t *first[] = {given[0], L"-I", L"-B", L"-m", L"irtstudio"};
+    wchar_t *first[] = {given[0], L"-I", L"-B", L"-c", START};
     int leading = sizeof first / sizeof *first;
     wchar_t **words = calloc(leading + count, sizeof *words);
     PythonMain python = load_python();
