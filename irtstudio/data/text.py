@@ -67,21 +67,29 @@ def natural_order(text: str) -> list[str | int]:
 def text_ranks(values: Texts, progress: Progress = SILENT) -> Floats:
     """Numbers that sort as a person would sort the texts, and NaN for a blank."""
     if len(values) > 20_000:
-        # Python's own sort would hold the interpreter, and the window with it, for seconds.
-        strings = np.empty(len(values), dtype=np.dtypes.StringDType())
-        for rows in row_slices(len(values), 10):
-            progress()
-            own = values[rows].astype(strings.dtype)
-            strings[rows] = np.where(np.strings.isdigit(own), np.strings.zfill(own, 20), own)
-        order = np.argsort(strings, kind="stable")
-        ordered, ranks = strings[order], np.empty(len(values))
-        ranks[order] = np.cumsum(np.append(True, ordered[1:] != ordered[:-1]))
-        return np.where(strings == "", np.nan, ranks)
+        return _long_text_ranks(values, progress)
     column = TextColumn.of(map(str, values))
     numbers = np.nan_to_num(column.label_numbers, nan=np.inf)
     labels = column.labels.tolist()
     by_rank = sorted(range(len(labels)), key=lambda k: (numbers[k], natural_order(labels[k])))
     return np.where(column.labels == "", np.nan, np.argsort(by_rank))[column.codes]
+
+
+def _long_text_ranks(values: Texts, progress: Progress) -> Floats:
+    """In numpy and in pieces: Python's own sort would hold the interpreter, and the window with it, for seconds."""
+    strings, pieces = np.empty(len(values), dtype=np.dtypes.StringDType()), row_slices(len(values), 10)
+    for rows in pieces:
+        progress()
+        own = values[rows].astype(strings.dtype)
+        strings[rows] = np.where(np.strings.isdigit(own), np.strings.zfill(own, 20), own)
+    order, differs = np.argsort(strings, kind="stable"), np.empty(len(values), dtype=bool)
+    before = np.roll(order, 1)
+    for rows in pieces:
+        progress(1)
+        differs[rows] = strings[order[rows]] != strings[before[rows]]
+    ranks = np.empty(len(values))
+    ranks[order] = np.cumsum(differs)
+    return np.where(strings == "", np.nan, ranks)
 
 
 def texts(values: Iterable[str]) -> Texts:

@@ -72,6 +72,7 @@ def draft_import(
         shaped = _make_frame(draft, progress.part(0.75, 0.88, "Finding the table"))
         if typed_key is not None:
             draft.key = typed_key
+        progress(0.88)
         _assign_roles(draft, shaped, known_items)
         draft.dataset = _make_dataset(draft, forms, bool(known_items), progress.part(0.88, 1, "Checking the answers"))
     except InputError as error:

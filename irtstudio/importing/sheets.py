@@ -32,6 +32,7 @@ MOST_ROWS = 30_000_000
 MOST_COLUMNS = 10_000
 MOST_CELLS = 600_000_000
 SAMPLE_LINES = 100
+BYTES_PER_STEP = 4_000_000
 _BAD_ARCHIVE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
@@ -71,6 +72,7 @@ def read_sheets(path: Path, recipe: Recipe, progress: Progress, every_sheet: boo
         data = path.read_bytes()
     if not data:
         raise InputError(f"{path.name} is empty. Export the data again, or choose another file.")
+    progress()
     file = SourceFile(path.name, hashlib.sha256(data).hexdigest())
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _read_workbook(file, data, recipe.sheet, every_sheet, progress)
@@ -81,8 +83,17 @@ def read_sheets(path: Path, recipe: Recipe, progress: Progress, every_sheet: boo
     return [_read_text(file, data, recipe, progress)]
 
 
+def _encoding_of(data: bytes, progress: Progress) -> str | None:
+    """Fed in pieces, because the detector holds the interpreter, and so the window, while it works."""
+    with cchardet.UniversalDetector() as detector:
+        for start in range(0, len(data), BYTES_PER_STEP):
+            progress()
+            detector.feed(data[start : start + BYTES_PER_STEP])
+    return detector.result["encoding"]
+
+
 def _read_text(file: SourceFile, data: bytes, recipe: Recipe, progress: Progress) -> Sheet:
-    encoding = recipe.encoding or cchardet.detect(data)["encoding"]
+    encoding = recipe.encoding or _encoding_of(data, progress)
     unreadable = InputError(
         f"{file.name} is damaged, or is not a table of text{f' in {encoding}' if encoding else ''}. "
         "Save it as CSV or Excel, or name its encoding (--encoding)."

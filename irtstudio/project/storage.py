@@ -153,6 +153,7 @@ def _read_entries(archive: zipfile.ZipFile, name: str, progress: Progress) -> li
             else converter.structure(each["value"], kinds[each["kind"]])
         )
         # Using each value once shows, now and not in mid-work, whether its parts fit together.
+        progress(1)
         _ = value.record
         entries.append(Entry(value, str(each["id"]), str(each["revision"])))
     order = {entry.id: number for number, entry in enumerate(entries)}
