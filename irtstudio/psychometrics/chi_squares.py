@@ -155,7 +155,9 @@ def _merge_sparse(observed: Floats, expected: Floats) -> tuple[Floats, Floats, F
         below = sums.cumsum(axis=-1)
         return np.minimum(below, below[:, -1:] - below).max(axis=-1) >= LEAST_EXPECTED
 
-    observed, expected = _join(observed, expected, splits)
+    # A group of one cannot expect both answers, and is no neighbour worth joining.
+    observed, expected = _join(observed, expected, lambda sums: sums.sum(axis=-1) > 2 * LEAST_EXPECTED - 1e-9)
+    observed, expected = _join(observed, expected, splits, sizes=observed.sum(axis=2))
     shape = observed.shape
     by_score = (each.reshape(-1, shape[2]).T[:, :, None] for each in (observed, expected))
     joined = _join(next(by_score), next(by_score), lambda sums: sums[:, 0] >= LEAST_EXPECTED)
@@ -163,17 +165,27 @@ def _merge_sparse(observed: Floats, expected: Floats) -> tuple[Floats, Floats, F
     return observed, expected, np.maximum((expected > 0).sum(axis=2) - 1, 0).sum(axis=0).astype(float)
 
 
-def _join(observed: Floats, expected: Floats, enough: Callable[[Floats], Bools]) -> tuple[Floats, Floats]:
-    """In each column, adds up runs of rows until they are `enough`. What is left over joins the last run."""
-    run, runs = np.empty(expected.shape[:2], dtype=np.intp), np.zeros(expected.shape[1], dtype=np.intp)
-    sums = np.zeros(expected.shape[1:])
+def _join(
+    observed: Floats, expected: Floats, enough: Callable[[Floats], Bools], sizes: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """In each column, adds up runs of rows until they are `enough`. What is left over joins the last run.
+
+    With the rows' `sizes`, a run that is not enough joins the smaller of its neighbours, and not always the next.
+    """
+    rows, columns = expected.shape[:2]
+    starts, first = np.zeros((rows + 1, columns), dtype=bool), np.zeros(columns, dtype=np.intp)
+    sums, size, before = np.zeros(expected.shape[1:]), np.zeros(columns), np.full(columns, np.inf)
     for row, cells in enumerate(expected):
-        run[row] = runs
         sums += cells
-        closed = enough(sums)
-        runs += closed
-        sums[closed] = 0
-    run = np.minimum(run, np.maximum(runs - 1, 0))
-    place = (run * len(runs) + np.arange(len(runs)))[:, :, None] * expected.shape[2] + np.arange(expected.shape[2])
+        ended = closed = enough(sums)
+        if sizes is not None and row + 1 < rows:
+            size += sizes[row]
+            back = ~closed & (before <= sizes[row + 1])
+            starts[first[back], back] = False
+            before, ended = np.where(closed, size, before + size * back), closed | back
+        starts[row + 1], first[ended], sums[ended], size[ended] = ended, row + 1, 0, 0
+    starts[first, np.arange(columns)] = False
+    run = starts[:-1].cumsum(axis=0)
+    place = (run * columns + np.arange(columns))[:, :, None] * expected.shape[2] + np.arange(expected.shape[2])
     seen, wanted = (np.bincount(place.ravel(), each.ravel(), each.size) for each in (observed, expected))
     return seen.reshape(expected.shape).astype(float), wanted.reshape(expected.shape).astype(float)

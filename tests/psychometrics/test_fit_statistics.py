@@ -108,6 +108,18 @@ def test_g_squared_joins_groups_that_expect_less_than_one_answer():
     assert (found.statistic[0], found.df[0]) == (pytest.approx(2 * seen @ np.log(seen / wanted)), 1)
 
 
+@pytest.mark.parametrize(
+    ("sizes", "joined"),
+    [([10, 4, 20], [0, 0, 1]), ([20, 4, 10], [0, 1, 1]), ([10, 4, 0, 1, 20], [0, 0, 0, 1, 1])],
+)
+def test_a_sparse_group_joins_its_smaller_neighbour(sizes, joined):
+    expected = np.outer(sizes, [0.85, 0.15])
+    observed = np.array([[size - size // 4, size // 4] for size in sizes], dtype=float)
+    seen, wanted = (np.eye(2)[joined].T @ table for table in (observed, expected))
+    found = g_squared(observed[:, None], expected[:, None], np.array([0]))
+    assert (found.statistic[0], found.df[0]) == (pytest.approx(2 * (seen * np.log(seen / wanted)).sum()), 2)
+
+
 def test_marginal_reliability_is_close_to_that_of_simulated_scores():
     scores, a, b, theta = logistic_exam(6000, 30)
     scores[::2, ::2] = -1
