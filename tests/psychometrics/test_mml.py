@@ -156,3 +156,9 @@ def test_a_duplicated_item_without_priors_is_not_called_converged():
     scores, *_ = logistic_exam(300, 5)
     fit = fit_mml(np.column_stack([scores, scores[:, 2]]), "2pl", priors=None)
     assert not fit.converged and fit.runaway.tolist() == [False, False, True, False, False, True]
+
+
+def test_the_3pl_finds_guessing_of_none_and_of_more_than_a_half():
+    guess = np.array([0, 0, 0, 0, 0.2, 0.2, 0.2, 0.75])
+    fit = fit_mml(logistic_exam(20_000, 8, guess=guess)[0], "3pl", priors=None, standard_errors=False)
+    assert fit.converged and fit.items.c[-1] == pytest.approx(0.75, abs=0.05) and fit.items.c.min() == 0

@@ -91,7 +91,8 @@ class ItemSide:
         # The beta priors vanish at 0 and 1.
         margin = 1e-4 if self.priors else 0.0
         self.lower = self._by_column(-STEEPEST, -np.inf, margin, 0.61)
-        self.upper = self._by_column(STEEPEST, np.inf, 0.6, 1 - margin)
+        # Only the 4PL has to keep guessing clear of a ceiling that can fall.
+        self.upper = self._by_column(STEEPEST, np.inf, 0.6 if model == "4pl" else 0.9, 1 - margin)
         self.lower[~self.free], self.upper[~self.free] = -np.inf, np.inf
         self.longest_step = self._by_column(1.0, 2.0, 0.1, 0.1)
         item, step = np.nonzero(self._exists[:, 1:] & (self._graded & ~fixed)[:, None])
