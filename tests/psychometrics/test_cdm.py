@@ -112,3 +112,12 @@ def test_eight_attributes_can_be_searched():
     q = np.vstack([alone, alone, alone, alone + np.roll(alone, 1, axis=1)])
     solution = find_q(skills_exam(1200, q)[0], q * (np.arange(32) < 12)[:, None], compare=False)
     np.testing.assert_array_equal(to_rows(solution.vectors, 8), q)
+
+
+@pytest.mark.parametrize("seed", [47, 65, 73])
+def test_a_small_noisy_sample_reaches_the_summit_of_plain_em(seed):
+    rng = np.random.default_rng(seed)
+    scores = (rng.random((50, len(Q))) < np.where(ideal(rng.integers(0, 2, (50, 3)), Q, "dina"), 0.7, 0.3)).astype("i1")
+    with np.errstate(all="ignore"):
+        loglik = plain_em(scores, Q, "dina", np.ones(50), 600)[-1]
+    assert fit_dina(scores, Q).loglik == pytest.approx(loglik, abs=0.01)

@@ -16,6 +16,8 @@ from irtstudio.psychometrics.progress import SILENT, Progress
 START = (0.2, 0.8)
 EDGE = 1e-9
 PLAIN_STEPS = 4
+# A small table of people × classes has more summits, and its steps cost next to nothing.
+SMALL_TABLE, PLAIN_STEPS_IF_SMALL = 20_000, 20
 TOLERANCE = 1e-6
 # Rarer classes count as known in the standard errors. More would be slow, and their noise would inflate the errors.
 MOST_FREE_CLASSES, PEOPLE_PER_FREE_CLASS = 512, 30
@@ -78,7 +80,10 @@ def fit_dina(
         ones = np.ones(len(start))
         limits = Limits(ones > 0, EDGE * ones, (1 - EDGE) * ones, 0.2 * ones, np.arange(len(start)))
         # Plain steps first: a long early leap could land on a lower summit than EM's.
-        for _ in range(PLAIN_STEPS):
+        plain = min(
+            iterations, PLAIN_STEPS_IF_SMALL if len(scores) * len(classes.share) <= SMALL_TABLE else PLAIN_STEPS
+        )
+        for _ in range(plain):
             point = likelihood.evaluate(start, progress.part(0, 0))
             start = np.clip(start + point.step(point.gradient, limits.free), limits.lower, limits.upper)
         summit = ascend(likelihood, start, limits, TOLERANCE, iterations, progress.part(0, 0.85))
@@ -87,7 +92,7 @@ def fit_dina(
         expected = expect(blocks, table, prior, progress.part(0.85, 0.9))
         errors = _standard_errors(blocks, classes.capable, chances, prior, expected.sizes, progress.part(0.9, 1))
     misfit = d_squared(expected.counts, table)
-    steps = PLAIN_STEPS + summit.iterations
+    steps = plain + summit.iterations
     return DinaFit(classes, chances, errors, prior, expected.counts, misfit, expected.loglik, summit.converged, steps)
 
 
