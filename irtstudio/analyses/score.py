@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irtstudio.analyses.shared import curves, persons
+from irtstudio.analyses.shared.credit import credited_items
 from irtstudio.analyses.shared.declaration import Analysis, Selection, Work, responses, seed_option, source
 from irtstudio.analyses.shared.parameters import bank_table
 from irtstudio.analyses.shared.preparation import check_scores_fit
@@ -12,7 +13,7 @@ from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
 from irtstudio.data.text import positions
 from irtstudio.errors import InputError
-from irtstudio.psychometrics.arrays import mean_and_sd
+from irtstudio.psychometrics.arrays import MISSING, mean_and_sd
 from irtstudio.psychometrics.observed import ObservedCurves, observe_curves
 from irtstudio.psychometrics.posterior import Normal
 from irtstudio.psychometrics.scoring import Estimator, plausible_values
@@ -69,6 +70,10 @@ def compute(inputs: ScoreInputs, options: ScoreOptions, work: Work) -> Scoring:
         notes.append(Finding("note", f"{counted(unused, 'item')} of the bank did not occur in the answers."))
     data, bank = data.take(items=place >= 0), bank.take(place[place >= 0])
     scores = data.whole_scores(progress.part(0, 0))
+    if (credited := credited_items(data)).any():
+        scores = np.where(credited, np.int8(MISSING), scores)
+        message = "credited to everyone, which adds to raw scores but says nothing about ability."
+        notes += about_items("note", data.item_names[credited], message)
     check_scores_fit(data, scores, bank.items.steps, bank.name)
     if scores.max() < 0:
         raise InputError(f"Nobody in {data.name} answered an item of {bank.name}. Check how blanks count.")

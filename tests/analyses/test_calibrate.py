@@ -221,3 +221,24 @@ def test_the_figures_show_the_chosen_items_every_step_and_each_group(tmp_path):
     _, plain, steps = figures["wright"].series
     assert (plain.labels, steps.labels) == (item_names(12)[1:], ["q1", "q1"])
     np.testing.assert_allclose(plain.x, result.table("items")["b"][1:])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_anchor_credited_to_everyone_does_not_move_the_scale(tmp_path, method):
+    scores, _, b, _ = logistic_exam(300, 8, rasch=True)
+    names, path = item_names(8), write_scores(tmp_path / "exam.csv", np.where(scores, "A", "B"))
+    key = write_bank(tmp_path / "key.csv", names, key=["A"] * 8, scored=["yes"] * 7 + ["everyone"])
+    bank = write_bank(tmp_path / "bank.csv", names[5:], b=b[5:])
+    words = "calibrate", path, "--key", key, "--anchors", bank, "--model", "rasch", "--method", method
+    credited, without = run_json(*words), run_json(*words, "--leave-out-items", "q8")
+    assert column(credited, "items", "b") == pytest.approx(column(without, "items", "b"))
+    assert column(credited, "persons", "score") == (scores[:, :7].sum(axis=1) + 1).tolist()
+    assert "q8: credited to everyone" in said(credited)
+
+
+def test_the_3pl_says_which_right_or_wrong_items_got_no_guessing(tmp_path):
+    scores, *_ = logistic_exam(300, 8, guess=0.2)
+    scores[:, 2] *= 2
+    scores[:, 7] += scores[:, 0]
+    result = run_json("calibrate", write_scores(tmp_path / "exam.csv", scores), "--model", "3pl")
+    assert [line[:3] for line in said(result).splitlines() if "no guessing was estimated" in line] == ["q3:"]

@@ -38,3 +38,14 @@ def test_a_score_beyond_the_banks_range_is_refused(tmp_path):
 def test_an_item_that_the_bank_lacks_is_named(tmp_path):
     bank = write_bank(tmp_path / "bank.csv", item_names(5), b=np.zeros(5))
     assert "q6" in said(run_json("score", write_scores(tmp_path / "exam.csv", logistic_exam(30, 6)[0]), "--bank", bank))
+
+
+def test_an_item_credited_to_everyone_adds_a_mark_but_no_ability(tmp_path):
+    scores, a, b, _ = logistic_exam(150, 8)
+    names, path = item_names(8), write_scores(tmp_path / "exam.csv", np.where(scores, "A", "B"))
+    key = write_bank(tmp_path / "key.csv", names, key=["A"] * 8, scored=["yes"] * 7 + ["everyone"])
+    words = "score", path, "--key", key, "--bank", write_bank(tmp_path / "bank.csv", names, a=a, b=b)
+    credited, without = run_json(*words), run_json(*words, "--leave-out-items", "q8")
+    assert column(credited, "persons", "score") == (scores[:, :7].sum(axis=1) + 1).tolist()
+    assert column(credited, "persons", "theta") == pytest.approx(column(without, "persons", "theta"), abs=1e-4)
+    assert "q8: credited to everyone" in said(credited)

@@ -108,6 +108,10 @@ def findings(fit: Calibration, options: CalibrateOptions, flags: dict[str, Bools
     found = []
     for flag in (flag for flag in flags if flag in ADVICE):
         found += about_items("problem" if flag == "runs backwards" else "warning", names[flags[flag]], ADVICE[flag])
+    if options.model in ("3pl", "4pl"):
+        all_or_nothing = (items.steps > 1) & ((fit.counts > 0).sum(axis=1) == 2) & ~fit.anchored
+        message = "right or wrong, but worth several marks, so no guessing was estimated. Score it 0 or 1 to get that."
+        found += about_items("warning", names[all_or_nothing], message)
     if options.method == "jml":
         found.append(_about_jml(fit, options))
     if undrawn := [name for name in options.overlay if name not in fit.bank.names]:

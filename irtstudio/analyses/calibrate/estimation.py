@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irtstudio.analyses.calibrate.options import CalibrateOptions
+from irtstudio.analyses.shared.credit import credited_items
 from irtstudio.analyses.shared.preparation import ModelData, PopulationDesign, design_population, prepare
 from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
@@ -40,7 +41,7 @@ class Estimated:
 
 
 def estimate(data: Dataset, bank: Bank | None, options: CalibrateOptions, progress: Progress) -> Estimated:
-    prepared, items = prepare(data, bank, progress.part(0, 0)), None
+    prepared, items = _prepare(data, bank, progress.part(0, 0)), None
     if options.method != "mml":
         prepared, items = _without_population(prepared, bank, options, progress.part(0, 0.7))
         progress = progress.part(0.7, 1, "Estimating the population")
@@ -66,6 +67,15 @@ def estimate(data: Dataset, bank: Bank | None, options: CalibrateOptions, progre
             items.bounded,
         )
     return Estimated(prepared, design, found)
+
+
+def _prepare(data: Dataset, bank: Bank | None, progress: Progress) -> ModelData:
+    """An anchor that is credited to everyone would make these people seem abler, and every other item harder."""
+    if bank is None or not (credited := credited_items(data)).any():
+        return prepare(data, bank, progress)
+    prepared = prepare(data.take(items=~credited), bank, progress)
+    notes = about_items("warning", data.item_names[credited], "credited to everyone, so it was set aside.")
+    return replace(prepared, findings=(*notes, *prepared.findings))
 
 
 def _without_population(
