@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irtstudio.analyses.shared import curves, persons
-from irtstudio.analyses.shared.credit import credited_items
 from irtstudio.analyses.shared.declaration import Analysis, Selection, Work, responses, seed_option, source
 from irtstudio.analyses.shared.parameters import bank_table
 from irtstudio.analyses.shared.preparation import check_scores_fit
@@ -70,7 +69,7 @@ def compute(inputs: ScoreInputs, options: ScoreOptions, work: Work) -> Scoring:
         notes.append(Finding("note", f"{counted(unused, 'item')} of the bank did not occur in the answers."))
     data, bank = data.take(items=place >= 0), bank.take(place[place >= 0])
     scores = data.whole_scores(progress.part(0, 0))
-    if (credited := credited_items(data)).any():
+    if (credited := data.credited).any():
         scores = np.where(credited, np.int8(MISSING), scores)
         message = "credited to everyone, which adds to raw scores but says nothing about ability."
         notes += about_items("note", data.item_names[credited], message)

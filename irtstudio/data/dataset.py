@@ -108,6 +108,11 @@ class Dataset:
         return np.array([rule.scored for rule in self.rules.items], dtype=bool)
 
     @cached_property
+    def credited(self) -> Bools:
+        """The items that are credited to everyone: they add to raw scores, but are no evidence of ability."""
+        return np.array([rule.credit_everyone for rule in self.rules.items], dtype=bool)
+
+    @cached_property
     def maxima(self) -> Floats:
         """Each item's full marks: by its key, or else the highest that anyone got."""
         seen = np.where(self.answers.counts > 0, self.rules.points(self.answers.labels), 0)
@@ -120,8 +125,7 @@ class Dataset:
     def points(self) -> Floats:
         """Items × codes: the marks for each code, and NaN where it does not count."""
         points = self.rules.points(self.answers.labels)
-        everyone = np.array([rule.credit_everyone for rule in self.rules.items], dtype=bool)
-        points[everyone, NOT_GIVEN + 1 :] = self.maxima[everyone, None]
+        points[self.credited, NOT_GIVEN + 1 :] = self.maxima[self.credited, None]
         return points
 
     def whole_scores(self, progress: Progress = SILENT) -> Ints:

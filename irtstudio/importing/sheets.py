@@ -32,7 +32,7 @@ MOST_ROWS = 30_000_000
 MOST_COLUMNS = 10_000
 MOST_CELLS = 600_000_000
 SAMPLE_LINES = 100
-BYTES_PER_STEP = 4_000_000
+SAMPLE_BYTES = 50_000_000
 _BAD_ARCHIVE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
@@ -83,17 +83,15 @@ def read_sheets(path: Path, recipe: Recipe, progress: Progress, every_sheet: boo
     return [_read_text(file, data, recipe, progress)]
 
 
-def _encoding_of(data: bytes, progress: Progress) -> str | None:
-    """Fed in pieces, because the detector holds the interpreter, and so the window, while it works."""
-    with cchardet.UniversalDetector() as detector:
-        for start in range(0, len(data), BYTES_PER_STEP):
-            progress()
-            detector.feed(data[start : start + BYTES_PER_STEP])
-    return detector.result["encoding"]
+def _encoding_of(data: bytes) -> str | None:
+    """From whole lines at the start, because the detector holds up the window while it works."""
+    end = len(data) if len(data) <= SAMPLE_BYTES else data.rfind(b"\n", 0, SAMPLE_BYTES)
+    encoding = cchardet.detect(data[:end])["encoding"]
+    return "UTF-8" if encoding == "ASCII" else encoding
 
 
 def _read_text(file: SourceFile, data: bytes, recipe: Recipe, progress: Progress) -> Sheet:
-    encoding = recipe.encoding or _encoding_of(data, progress)
+    encoding = recipe.encoding or _encoding_of(data)
     unreadable = InputError(
         f"{file.name} is damaged, or is not a table of text{f' in {encoding}' if encoding else ''}. "
         "Save it as CSV or Excel, or name its encoding (--encoding)."

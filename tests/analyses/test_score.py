@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import irtstudio
+from irtstudio.data.decisions import Decision
 from tests.support import column, item_names, logistic_exam, refusal, run_json, said, write_bank, write_scores
 
 
@@ -49,3 +50,11 @@ def test_an_item_credited_to_everyone_adds_a_mark_but_no_ability(tmp_path):
     assert column(credited, "persons", "score") == (scores[:, :7].sum(axis=1) + 1).tolist()
     assert column(credited, "persons", "theta") == pytest.approx(column(without, "persons", "theta"), abs=1e-4)
     assert "q8: credited to everyone" in said(credited)
+
+
+def test_a_replayed_adaptive_test_never_gives_a_credited_item(tmp_path):
+    scores, a, b, _ = logistic_exam(30, 8)
+    data = irtstudio.read_responses(write_scores(tmp_path / "exam.csv", scores)).deciding(Decision("q4", "credit"))
+    bank = write_bank(tmp_path / "bank.csv", item_names(8), a=a, b=b)
+    given = set(irtstudio.run("cat", bank, responses=data, max_items=7).table("steps")["item"])
+    assert given == set(item_names(8)) - {"q4"}

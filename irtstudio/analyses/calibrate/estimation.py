@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irtstudio.analyses.calibrate.options import CalibrateOptions
-from irtstudio.analyses.shared.credit import credited_items
 from irtstudio.analyses.shared.preparation import ModelData, PopulationDesign, design_population, prepare
 from irtstudio.data.bank import Bank
 from irtstudio.data.dataset import Dataset
@@ -71,7 +70,7 @@ def estimate(data: Dataset, bank: Bank | None, options: CalibrateOptions, progre
 
 def _prepare(data: Dataset, bank: Bank | None, progress: Progress) -> ModelData:
     """An anchor that is credited to everyone would make these people seem abler, and every other item harder."""
-    if bank is None or not (credited := credited_items(data)).any():
+    if bank is None or not (credited := data.credited).any():
         return prepare(data, bank, progress)
     prepared = prepare(data.take(items=~credited), bank, progress)
     notes = about_items("warning", data.item_names[credited], "credited to everyone, so it was set aside.")

@@ -17,7 +17,6 @@ from irtstudio.analyses.equating.reporting_tables import (
     reporting_tables,
 )
 from irtstudio.analyses.equating.scale import check_reporting
-from irtstudio.analyses.shared.credit import credited_items
 from irtstudio.analyses.shared.declaration import Analysis, Work, responses, source
 from irtstudio.analyses.shared.evidence import Grades
 from irtstudio.analyses.shared.preparation import check_scores_fit, prepare
@@ -120,7 +119,7 @@ def _sit(form: FormData, bank: Bank, base: Items | None, progress: Progress) -> 
             f"{bank.name} lacks {listing(unknown)}, so a raw score on {data.name} cannot be put on its scale. "
             "Make the names match, calibrate these items too, or leave them out (--leave-out-items)."
         )
-    known = (place >= 0) & data.scored & ~credited_items(data) & (scores.max(axis=0) >= 0)
+    known = (place >= 0) & data.scored & ~data.credited & (scores.max(axis=0) >= 0)
     if not known.any():
         raise InputError(f"Nobody on {data.name} answered a scored item of {bank.name}. Check the names and the key.")
     modelled, scores, items = data.take(items=known), scores.compress(known, axis=1), bank.items.take(place[known])

@@ -90,4 +90,4 @@ def pass_mark_words(reported: Reported, form: FormScores, options: ReportingOpti
     exact = f" (exactly {cuts.exact[0]:.2f}, SE {cuts.se[0]:.2f})" if np.isfinite(cuts.se[0]) else ""
     reached = f", which {rate:.1%} reach" if np.isfinite(rate) and not reported.unsettled_blanks else ""
     mark = "about " * reported.by_pattern(options) + f"{cuts.marks[0]:.0f} of {len(form.theta) - 1}"
-    return f"{reported.standards.names[0]} on {form.name} needs {mark}{exact}{reached}."
+    return f"“{reported.standards.names[0]}” on {form.name} needs {mark}{exact}{reached}."

@@ -161,7 +161,8 @@ def _usable_bank(inputs: CatInputs, options: CatOptions, notes: list[Finding]) -
             )
         strangers = np.delete(data.item_names, place[place >= 0])
         notes += about_items("warning", strangers, f"not in {bank.name}, so never given.")
-        if lacking := np.count_nonzero(usable & ~(answered := (place >= 0) & data.scored[place])):
+        answered = (place >= 0) & (data.scored & ~data.credited)[place]
+        if lacking := np.count_nonzero(usable & ~answered):
             notes.append(Finding("note", f"{counted(lacking, 'item')} of the bank had no scored answers to replay."))
         usable &= answered
         # Exposure control depends on who sits first, which must not depend on how the file was sorted.
