@@ -64,7 +64,7 @@ def run(analysis: str, *inputs: Any, **options: Any) -> Run:
 
 
 def analyse_exam(data: Dataset) -> list[Run]:
-    """Item analysis, a calibration that suits the data, DIF if there are groups, and the item review."""
+    """Item analysis, a calibration that suits the data, DIF and equating where they apply, and the item review."""
     return [entry.value for entry in one_click.analyse_exam(Entry(data), SILENT)]
 
 

@@ -59,6 +59,10 @@ def compute(inputs: ReviewInputs, options: ReviewOptions, work: Work) -> Review:
         notes = [Finding("warning", f"There is no evidence on fit, because there is no calibration. {_obstacle(data)}")]
     if data.roster.has_own_groups and "dif" not in kinds:
         notes.append(Finding("warning", "There are groups, but no evidence on whether items favour one. Run DIF."))
+    if data.roster.form is not None and len(data.roster.form.labels) > 1 and "equate" not in kinds:
+        notes.append(
+            Finding("note", "There are several forms, but no evidence on drift. Equate them, and tick that run.")
+        )
     keys = tuple(rule.key_text for rule in data.rules.items)
     return Review(data.items, keys, inputs.evidence, data.decisions, tuple(notes))
 

@@ -99,6 +99,11 @@ def test_the_model_follows_the_sample(tmp_path, people, model):
     assert irtstudio.analyse_exam(data)[1].options.model == model
 
 
+def test_a_drifting_anchor_reaches_the_review():
+    review = irtstudio.analyse_exam(irtstudio.read_example("reading"))[-1].table("items")
+    assert review["item"][0] == "R20" and "drift" in review["flags"][0]
+
+
 def test_the_review_says_why_there_is_no_calibration(tmp_path):
     data = irtstudio.read_responses(write_scores(tmp_path / "exam.csv", logistic_exam(60, 6)[0] / 2))
     _, review = irtstudio.analyse_exam(data)

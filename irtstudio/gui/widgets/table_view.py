@@ -223,7 +223,9 @@ class TableView(QTableView):
 
     def save(self) -> None:
         table, order, session = self.rows.table, self.rows.order, self._session
-        if path := dialogs.file_to_save(self, "Save the table", table.title, ".csv"):
+        if session.project.selected and session.project.stale_because(session.project.selected):
+            session.say("warning", "Out of date, so not saved. Run again first.", [("Run again", session.rerun_stale)])
+        elif path := dialogs.file_to_save(self, "Save the table", table.title, ".csv"):
             session.jobs.start(
                 "Saving the table",
                 lambda progress: write_csv(table.take(order), path, progress),
