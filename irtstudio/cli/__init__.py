@@ -1,8 +1,6 @@
 """The command line: `irtstudio [FILE]` opens the window, and `irtstudio run` works without it."""
 
-import errno
 import io
-import os
 import shlex
 import subprocess
 import sys
@@ -27,7 +25,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if words[:1] == ["run"]:
             run_command(run_parser().parse_args(words[1:]))
-            print(end="", flush=True)
             return 0
         files = window_parser().parse_args(words).files
         from irtstudio.gui.app import launch
@@ -38,12 +35,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except OSError as error:
-        # The reader has gone, as after `| head`. Windows reports that as an invalid argument.
-        if not (isinstance(error, BrokenPipeError) or (WINDOWS and error.errno == errno.EINVAL)):
-            raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
 
 
 def _remedy_lines(error: InputError) -> list[str]:

@@ -1,6 +1,8 @@
 """`irtstudio run`: reads the files, runs the analysis, and writes what was asked for."""
 
 import argparse
+import errno
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,7 +52,17 @@ def run_command(arguments: argparse.Namespace) -> None:
     finally:
         if progress.listener:
             print("\r" + " " * 50, end="\r", file=sys.stderr)
-    print(plain.as_json(run, tables) if arguments.json else "\n".join(plain.as_lines(run, tables, whole=bool(keys))))
+    _print(plain.as_json(run, tables) if arguments.json else "\n".join(plain.as_lines(run, tables, whole=bool(keys))))
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # The reader has gone, as after `| head`. Windows reports that as an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _show_progress(fraction: float, stage: str) -> None:
