@@ -82,10 +82,9 @@ def plausible_values(
     def draw(posterior: Posterior) -> None:
         generator, people = generators[posterior.block], posterior.block.people
         chance, jitter = generator.random((2, count, len(people)), dtype=np.float32)
-        node, below = np.zeros(chance.shape, dtype=np.int16), np.zeros(len(people), dtype=np.float32)
-        for density in posterior.density[:-1]:
-            below += density
-            node += below < chance
+        last = len(posterior.nodes) - 1
+        below = np.tri(last, dtype=np.float32) @ np.maximum(posterior.density[:-1].astype(np.float32), 1e-30)
+        node = (below[:, None] < chance).view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(last))
         # Spreading a draw over its node's cell adds h²/12 of variance, which the shrinking takes back.
         values = posterior.nodes[0] + grid.spacing * (node + jitter - 0.5)
         shrink = np.sqrt(posterior.variance / (posterior.variance + grid.spacing**2 / 12))
