@@ -201,13 +201,23 @@ def _sums_of_neighbours(marks: Floats, suspects: Bools) -> Bools:
 
 def _is_weighted_sum(own: Floats, parts: Floats) -> bool:
     rows, count = parts.shape
-    if rows <= count + SPARE_ROWS_TO_FIT or not 2 <= count <= MOST_PARTS:
+    if not 2 <= count <= MOST_PARTS:
         return False
+    if rows <= count + SPARE_ROWS_TO_FIT:
+        return rows >= FEWEST_ROWS_TO_COMPARE and _is_sum_of_some(own, parts)
     own, parts = own - own.mean(), parts - parts.mean(axis=0)
     weights = np.linalg.solve(parts.T @ parts + 1e-6 * np.eye(count), parts.T @ own)
     unexplained = ((own - parts @ weights) ** 2).sum() / (rows - count)
     several = (np.abs(weights) > 0.1 * np.abs(weights).max()).sum() > 1
     return bool(several and unexplained < UNEXPLAINED_SHARE * own.var())
+
+
+def _is_sum_of_some(own: Floats, parts: Floats) -> bool:
+    """With few rows some weights always fit. Weights from 0 to 1 that round to an exact sum do not come by chance."""
+    from scipy.optimize import lsq_linear
+
+    chosen = lsq_linear(parts, own, bounds=(0, 1), method="bvls").x.round()
+    return bool(np.count_nonzero(chosen @ parts.T) and chosen.sum() > 1 and np.allclose(parts @ chosen, own))
 
 
 def restates(own: Floats, total: Floats) -> bool:

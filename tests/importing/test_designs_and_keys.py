@@ -118,3 +118,14 @@ def test_columns_unlike_the_items_are_left_out_and_named(tmp_path):
     assert column(result, "items", "item") == item_names(8)
     assert all(name in said(result) for name in (*background, "odd"))
     assert column(run_json("classical", path, "--items", "płeć"), "items", "item")[0] == "płeć"
+
+
+@pytest.mark.parametrize(("people", "items"), [(40, 40), (30, 40), (25, 20)])
+def test_a_scattered_subtotal_is_found_in_a_small_class_and_an_essay_is_kept(tmp_path, people, items):
+    scores, _, _, theta = logistic_exam(people, items)
+    essay = np.clip(np.rint(5 + 2 * theta + np.sin(np.arange(people))), 0, 10).astype(int)
+    table = np.column_stack([scores, scores[:, ::3].sum(axis=1), essay])
+    data = irtstudio.read_responses(
+        write_scores(tmp_path / "exam.csv", table, [*item_names(items), "Algebra", "Essay"])
+    )
+    assert data.items == (*item_names(items), "Essay")
