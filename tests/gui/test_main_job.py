@@ -164,3 +164,16 @@ def test_choosing_cml_brings_the_rasch_model_with_it(user, tmp_path):
     user.qtbot.keyClick(user.window.analysis.form.editors["method"], Qt.Key.Key_Down)
     options = user.run("calibrate").options
     assert (options.method, options.model) == ("cml", "rasch")
+
+
+def test_tab_follows_the_analysis_panel_downwards(user, tmp_path):
+    for name in "ab":
+        user.import_files(write_scores(tmp_path / f"{name}.csv", SCORES))
+    user.window.offer_analysis("calibrate")
+    user.qtbot.wait(10)
+    stops = []
+    for _ in range(5):
+        user.window.focusNextChild()
+        stop = user.window.focusWidget()
+        stops.append(stop.accessibleName() or stop.text())
+    assert stops == ["Data set", "Model", "Person scores", "More options", "&Run"]

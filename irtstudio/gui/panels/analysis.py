@@ -19,6 +19,7 @@ from irtstudio.gui.widgets.basics import (
     holding,
     label,
     scrolling,
+    tab_as_laid_out,
     tooltip,
 )
 from irtstudio.gui.widgets.option_form import OptionForm
@@ -101,6 +102,7 @@ class AnalysisPanel(QWidget):
         self._obstacle.setText(obstacle)
         self._obstacle.setVisible(bool(obstacle))
         self.run_button.setEnabled(not obstacle)
+        tab_as_laid_out(self)
 
     def _likeliest(self, slot: Slot, offered: list[Entry], before: list[str] | None, taken: set[str]) -> list[str]:
         """The data set in view; otherwise what was chosen before, or the newest."""

@@ -1,7 +1,8 @@
 """Small builders. Qt reads text as HTML or as shortcuts wherever it can, so users' text passes through here."""
 
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -114,6 +115,24 @@ def clear(layout: QLayout) -> None:
         if (widget := item.widget()) is not None:
             widget.hide()
             widget.deleteLater()
+
+
+def tab_as_laid_out(panel: QWidget) -> None:
+    """Makes Tab follow the layout. Left to itself, it follows the order in which widgets were made."""
+    for before, after in pairwise(_tab_stops(panel)):
+        QWidget.setTabOrder(before, after)
+
+
+def _tab_stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
+    if isinstance(part, QLayout):
+        for item in filter(None, map(part.itemAt, range(part.count()))):
+            yield from _tab_stops(item.widget() or item.layout())
+    elif isinstance(part, QScrollArea):
+        yield from _tab_stops(part.widget())
+    elif part is not None and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield part
+    elif part is not None:
+        yield from _tab_stops(part.layout())
 
 
 class CheckList(QListWidget):

@@ -10,7 +10,17 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QToolButton, QWid
 
 from irtstudio.errors import InputError
 from irtstudio.gui import dialogs
-from irtstudio.gui.widgets.basics import CheckList, column, combo, holding, label, literal, row, tooltip
+from irtstudio.gui.widgets.basics import (
+    CheckList,
+    column,
+    combo,
+    holding,
+    label,
+    literal,
+    row,
+    tab_as_laid_out,
+    tooltip,
+)
 from irtstudio.results.options import Option, describe, make_options
 
 Names = Callable[[str], Sequence[str]]
@@ -49,6 +59,7 @@ class OptionForm(QWidget):
         self.setLayout(column(*basic, *[self.more] * bool(advanced), *advanced))
         self.set_values({name: each.default for name, each in self._described.items()})
         self._following = following
+        tab_as_laid_out(self)
 
     def _make_row(self, option: Option) -> QWidget:
         editor: QCheckBox | QComboBox | QLineEdit
