@@ -177,7 +177,9 @@ class MainWindow(QMainWindow):
         (self._table_in_view() or self.centre.currentWidget() or self).setFocus()
 
     def go_to_message(self) -> None:
-        any(banner.focus_answer() for banner in (self.banner, *self.centre.findChildren(Banner)))
+        for banner in (self.banner, *self.centre.findChildren(Banner)):
+            if banner.focus_answer():
+                return
 
     def _table_in_view(self) -> TableView | None:
         views = [view for view in self.centre.findChildren(TableView) if view.isVisible()]

@@ -117,13 +117,17 @@ def save_recipe(recipe: Recipe, path: Path) -> None:
 
 
 def load_recipe(path: Path) -> Recipe:
+    with reading(path):
+        content = path.read_bytes()
     try:
-        with reading(path):
-            values = json.loads(path.read_bytes())
+        values = json.loads(content)
         if values.pop("recipe") > RECIPE_FORMAT:
-            raise InputError(f"{path.name} is from a newer IRT Studio. Update the program to use it.")
+            raise InputError("It is from a newer IRT Studio. Update the program to use it.")
         for name in {"key", "join"} & set(values):
             values[name] = str(path.parent / values[name])
         return make_options(Recipe, values)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path.name} is not an import recipe. Choose a file saved as one.") from error
+        place = f" ({error.msg}, line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"{path.name} is not an import recipe{place}. Choose a file saved as one.") from error

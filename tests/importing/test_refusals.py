@@ -138,3 +138,18 @@ def test_damage_never_crashes_the_importer(tmp_path, kind):
         path.write_bytes(damaged[: rng.integers(len(whole))] if rng.random() < 0.2 else damaged)
         statuses.add(command("classical", path)[0])
     assert statuses == {0, 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"recipe": 1,\n}', "line 2"),
+        ('{"recipe": 1, "blank": "maybe"}', "--blank"),
+        ('{"recipe": 2}', "newer"),
+        ("[]", "not"),
+    ],
+)
+def test_bad_recipes(tmp_path, text, words):
+    (recipe := tmp_path / "recipe.json").write_text(text)
+    message = refusal("classical", write_scores(tmp_path / "exam.csv", SCORES), "--recipe", recipe)
+    assert "recipe.json" in message and words in message
