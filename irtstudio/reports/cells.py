@@ -32,19 +32,22 @@ def clean(text: str) -> str:
 
 
 def _styles() -> Iterable[NamedStyle]:
-    def style(name: str, fill: str = "", across: str | None = None, indent: int = 0, **font: Any) -> NamedStyle:
+    def style(
+        name: str, fill: str = "", across: str | None = None, indent: int = 0, wrap: bool = True, **font: Any
+    ) -> NamedStyle:
         return NamedStyle(
             name,
             Font("Calibri", **{"sz": 11, **font}),
             PatternFill("solid", fill) if fill else PatternFill(),
             Border(bottom=Side("thin", color=_INK)) if name == "section" else Border(),
-            Alignment(horizontal=across, vertical="center" if fill else "top", wrap_text=True, indent=indent),
+            Alignment(horizontal=across, vertical="center" if fill else "top", wrap_text=wrap, indent=indent),
         )
 
     yield style("title", sz=16, b=True, color=_INK)
     yield style("section", sz=13, b=True, color=_INK)
     yield style("remark", i=True, color="595959")
     yield style("text", across="left")
+    yield style("table text", across="left", wrap=False, indent=1)
     yield style("strong", b=True)
     yield style("link", u="single", color="0563C1")
     yield style("header", _INK, "left", indent=1, b=True, color="FFFFFF")
@@ -131,7 +134,7 @@ class Page:
 
     def value(self, heading: Heading, value: Any, style: str = "") -> Any:
         if heading.decimals is None:
-            return self.text(heading.text(value), "warning tint" if heading.flag and value else style)
+            return self.text(heading.text(value), "warning tint" if heading.flag and value else style or "table text")
         cell = WriteOnlyCell(self.sheet, value)
         if style:
             cell.style = style

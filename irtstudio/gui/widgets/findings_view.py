@@ -57,7 +57,7 @@ def _table_html(table: Table) -> str:
             if help
             else escape(text)
         )
-        return f'<td align="{"right" if right else "left"}">{words}</td>'
+        return f'<td align="{"right" if right else "left"}" style="padding-right:6px">{words}</td>'
 
     if len(table) == 1:
         known = [(c.heading, text) for c in columns if (text := c.heading.text(c.values[0]))]
