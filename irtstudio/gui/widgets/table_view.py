@@ -36,6 +36,7 @@ Role = Qt.ItemDataRole
 INSTANT_ROWS = 3000
 MOST_COPIED_CELLS = 5_000_000
 MEASURED_ROWS = 40
+WIDEST_COLUMN = 330
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _DISPLAY, _ALIGNMENT, _BACKGROUND, _TIP = (
     int(role) for role in (Role.DisplayRole, Role.TextAlignmentRole, Role.BackgroundRole, Role.ToolTipRole)
@@ -160,8 +161,10 @@ class TableView(QTableView):
             title = max(map(metrics.horizontalAdvance, _two_lines(column.heading.title).split("\n"))) + 22
             self.setColumnWidth(
                 position,
-                min(max(title, metrics.horizontalAdvance(max(cells, key=len, default="")) + 18), 330),
+                min(max(title, metrics.horizontalAdvance(max(cells, key=len, default="")) + 18), WIDEST_COLUMN),
             )
+        # Long text in the last column takes whatever room is left.
+        self.horizontalHeader().setStretchLastSection(self.columnWidth(rows.columnCount() - 1) == WIDEST_COLUMN)
 
     def _sort_by_current(self) -> None:
         header, position = self.horizontalHeader(), max(self.currentIndex().column(), 0)
